@@ -1,0 +1,1 @@
+//! Zip and tar.gz files, read in memory and within limits.

@@ -1,0 +1,1 @@
+//! Which modules well-known projects install.

@@ -1,0 +1,85 @@
+//! The files of an artifact, by path.
+
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Wheel,
+    Sdist,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wheel => "wheel",
+            Self::Sdist => "sdist",
+        }
+    }
+}
+
+pub type Sha256 = [u8; 32];
+
+/// A file, or a link to one. Folders are implied by the paths.
+#[derive(Clone, Debug, Default)]
+pub struct Member {
+    /// From the wheel's root or the sdist's top folder, with `/` between components.
+    pub path: String,
+    pub size: u64,
+    pub compressed_size: Option<u64>,
+    pub crc32: Option<u32>,
+    /// Absent where no selected rule needs it, or the member cannot be read.
+    pub sha256: Option<Sha256>,
+}
+
+/// The bytes of the few members that are read once the listing is known, by path.
+pub type Documents = BTreeMap<String, Vec<u8>>;
+
+/// An artifact's members, sorted by path, each path once.
+#[derive(Clone, Debug, Default)]
+pub struct Members(Vec<Member>);
+
+impl Members {
+    /// Of two members with one path, the later stands, as it does after unpacking.
+    pub fn new(mut members: Vec<Member>) -> Self {
+        members.reverse();
+        members.sort_by(|a, b| a.path.cmp(&b.path));
+        members.dedup_by(|later, first| later.path == first.path);
+        Self(members)
+    }
+
+    pub fn position(&self, path: &str) -> Option<usize> {
+        self.0.binary_search_by(|member| member.path.as_str().cmp(path)).ok()
+    }
+
+    pub fn find(&self, path: &str) -> Option<&Member> {
+        self.position(path).map(|index| &self.0[index])
+    }
+
+    /// The members at any depth below a folder, given without its final `/`; `""` is the root.
+    pub fn below(&self, folder: &str) -> &[Member] {
+        if folder.is_empty() {
+            return &self.0;
+        }
+        let prefix = format!("{folder}/");
+        let rest = &self.0[self.0.partition_point(|member| member.path < prefix)..];
+        &rest[..rest.partition_point(|member| member.path.starts_with(&prefix))]
+    }
+}
+
+impl std::ops::Deref for Members {
+    type Target = [Member];
+
+    fn deref(&self) -> &[Member] {
+        &self.0
+    }
+}
+
+/// The last component of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// All but the last component of a path; `""` at the root.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}

@@ -1,0 +1,71 @@
+//! Something wrong with an artifact, before a rule and a level are put to it.
+
+/// One occurrence of a defect. Occurrences with the same subject and cause become one finding.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Problem {
+    /// What it is about (a module, a path, a requirement), and what an exception names.
+    pub subject: String,
+    pub message: String,
+    pub help: Option<String>,
+    pub member: Option<String>,
+    pub line: Option<u32>,
+    /// The text of that line.
+    pub excerpt: Option<String>,
+    /// The imports that lead here.
+    pub chain: Vec<Step>,
+    /// Tells causes apart where the message differs between occurrences of one cause.
+    pub cause: Option<String>,
+    /// Rests on a guess or breaks nothing for certain, so it is a warning at most.
+    pub doubtful: bool,
+}
+
+/// A module in a chain of imports, and where it imports the next one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub module: String,
+    pub member: Option<String>,
+    /// `None` where no statement leads on: a parent's initializer runs before its children.
+    pub line: Option<u32>,
+    pub excerpt: Option<String>,
+}
+
+impl Problem {
+    pub fn new(subject: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { subject: subject.into(), message: message.into(), ..Self::default() }
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn member(mut self, path: impl Into<String>) -> Self {
+        self.member = Some(path.into());
+        self
+    }
+
+    pub fn line(mut self, line: u32, text: impl Into<String>) -> Self {
+        self.line = Some(line);
+        self.excerpt = Some(text.into()).filter(|text| !text.is_empty());
+        self
+    }
+
+    pub fn chain(mut self, chain: Vec<Step>) -> Self {
+        self.chain = chain;
+        self
+    }
+
+    pub fn cause(mut self, cause: impl Into<String>) -> Self {
+        self.cause = Some(cause.into());
+        self
+    }
+
+    pub fn doubtful(self) -> Self {
+        self.doubtful_if(true)
+    }
+
+    pub fn doubtful_if(mut self, doubtful: bool) -> Self {
+        self.doubtful |= doubtful;
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! What an sdist's build configuration says, read without running it.
