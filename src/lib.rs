@@ -7,5 +7,6 @@ pub mod dist;
 pub mod known;
 pub mod member;
 pub mod problem;
+pub mod python;
 pub mod recipe;
 pub mod targets;
