@@ -1,1 +1,46 @@
-//! Which modules well-known projects install.
+//! The built-in table of well-known projects, and the conventions that the others follow.
+//!
+//! Every `project` argument is a normalized name.
+
+mod conventions;
+mod roles;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use conventions::{guess_modules, guess_project};
+pub use roles::{bundled_by, needs_no_import, stubs_target};
+
+/// Folders that several projects install into, and whose initializer is nobody's to ship.
+const NAMESPACES: &str = include_str!("namespaces.txt");
+
+/// The dotted prefixes that a project installs; empty if it installs nothing to import.
+pub fn modules_of(project: &str) -> Option<Vec<&'static str>> {
+    table::row_of(project).map(|row| row.modules().collect())
+}
+
+/// The longest prefix of a module that the table lists, and its providers, best first.
+pub fn projects_for(module: &str) -> Option<(&'static str, Vec<&'static str>)> {
+    // No listed prefix is this deep, and the bound keeps an absurd name cheap.
+    const DEEPEST: usize = 6;
+    let dots = module.match_indices('.').map(|(at, _)| at);
+    let ends: Vec<usize> = dots.chain([module.len()]).take(DEEPEST).collect();
+    for prefix in ends.into_iter().rev().map(|end| &module[..end]) {
+        // Anybody may install below a shared namespace, so its host is not known to be the provider.
+        if prefix.is_empty() || (prefix != module && is_namespace(prefix)) {
+            break;
+        }
+        let mut rows: Vec<_> = table::rows_with(prefix).collect();
+        rows.sort_by_key(|row| {
+            (row.alternative, !table::folded(row.project).eq(table::folded(prefix)))
+        });
+        if let Some(listed) = rows.first().and_then(|row| row.modules().find(|m| *m == prefix)) {
+            return Some((listed, rows.iter().map(|row| row.project).collect()));
+        }
+    }
+    None
+}
+
+pub fn is_namespace(dotted: &str) -> bool {
+    table::lists(NAMESPACES, dotted)
+}
