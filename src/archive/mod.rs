@@ -1,1 +1,103 @@
-//! Zip and tar.gz files, read in memory and within limits.
+//! Reads a zip or a gzipped tar in place, and hands each wanted member's bytes to a visitor.
+//!
+//! Members are listed as Python's `zipfile` and `tarfile` list them, since installers use those.
+//! Whatever another reader would see differently is a problem.
+
+mod fatal;
+mod faults;
+pub mod limits;
+mod paths;
+pub mod sniff;
+mod source;
+mod tar;
+mod zip;
+
+use std::io::BufRead;
+use std::path::Path;
+
+use crate::problem::Problem;
+use source::Source;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Zip,
+    TarGz,
+}
+
+/// A file in an archive.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    /// With an sdist's top folder, and without empty or `.` components.
+    pub path: String,
+    pub size: u64,
+    pub compressed_size: Option<u64>,
+    /// A tar stores none, so there it is computed: the listing has it, and the visitor does not.
+    pub crc32: Option<u32>,
+}
+
+/// How a visitor wants a member's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Want {
+    Skip,
+    /// In one piece. The visitor has checked the size against a limit of its own.
+    Whole,
+    /// In one piece when small, else as a stream.
+    Any,
+}
+
+impl Want {
+    fn is_whole(self, size: u64) -> bool {
+        /// Every thread holds a buffer of this size, so it bounds memory on large machines.
+        const SMALL: u64 = 2 * limits::MIB;
+        self == Self::Whole || (self == Self::Any && size <= SMALL)
+    }
+}
+
+pub enum Contents<'a> {
+    Whole(&'a [u8]),
+    Stream(&'a mut dyn BufRead),
+}
+
+/// Turns members into facts.
+pub trait Visitor: Sync {
+    type Facts: Send + Clone;
+
+    fn want(&self, entry: &Entry) -> Want;
+
+    /// Called on rayon's pool. It may stop reading a stream early, and need not report a stream's
+    /// errors: the rest is verified afterwards, and the facts of a damaged member are dropped.
+    fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Self::Facts;
+}
+
+#[derive(Debug)]
+pub struct Listing<F> {
+    pub file_size: u64,
+    /// In archive order. A tar's link to a file is a file with its target's size and facts.
+    /// The facts are absent for a member that was skipped, or that a problem calls unreadable.
+    pub files: Vec<(Entry, Option<F>)>,
+    /// What is corrupt, ambiguous or unsafe.
+    pub problems: Vec<Problem>,
+    /// What is legal, but refused by the public index.
+    pub refusals: Vec<Problem>,
+}
+
+/// Lists an archive and visits its members. Fails if it cannot be read at all, or is past a limit.
+pub fn read<V: Visitor>(
+    path: &Path,
+    format: Format,
+    visitor: &V,
+) -> Result<Listing<V::Facts>, Box<Problem>> {
+    let source = Source::open(path)?;
+    let mut report = faults::Report::default();
+    let files = match format {
+        Format::Zip => zip::read(&source, visitor, &mut report),
+        Format::TarGz => tar::read(&source, visitor, &mut report),
+    };
+    // A file that is still being written looks corrupt in arbitrary ways, so this comes first.
+    source.check_unchanged()?;
+    let files = files?;
+    let (problems, refusals) = report.finish(source.size());
+    Ok(Listing { file_size: source.size(), files, problems, refusals })
+}
+
+type Files<F> = Vec<(Entry, Option<F>)>;

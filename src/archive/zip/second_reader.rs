@@ -1,0 +1,67 @@
+//! The one use of the `zip` crate: it finds and parses the central directory by other rules than
+//! Python does, so a different listing exposes an ambiguity that no check here anticipates.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use zip::ZipArchive;
+
+use super::directory::Record;
+use super::end::Layout;
+use crate::archive::faults::Fault;
+use crate::archive::limits::MIB;
+use crate::archive::source::{Source, Window};
+
+pub const DISAGREES: Fault =
+    Fault::error("the zip is ambiguous: Python and other readers find different members in it");
+
+/// Whether the crate lists the same members. Its refusal proves nothing, as it rejects harmless
+/// fields that installers pass over, so that counts as agreement.
+pub fn agrees(source: &Source, layout: &Layout, records: &[Record]) -> bool {
+    let mut buffer = Vec::new();
+    let reader = Metered {
+        window: Window::new(source, &mut buffer, source.size()),
+        size: source.size(),
+        position: 0,
+        allowance: 2 * (source.size() - layout.directory.start) + MIB,
+    };
+    let Ok(archive) = ZipArchive::new(reader) else { return true };
+    archive.len() == records.len()
+        && records.iter().enumerate().all(|(index, record)| {
+            archive.by_index_data(index).is_ok_and(|entry| {
+                (entry.header_start(), entry.size(), entry.crc32())
+                    == (record.offset, record.entry.size, record.crc32)
+            })
+        })
+}
+
+/// Fails after a number of bytes. After an error, the crate would search the whole file for
+/// other end records, and parse a directory for each.
+struct Metered<'a> {
+    window: Window<'a>,
+    size: u64,
+    position: u64,
+    allowance: u64,
+}
+
+impl Read for Metered<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = (buffer.len() as u64).min(self.size - self.position);
+        self.allowance = self.allowance.checked_sub(count).ok_or(io::ErrorKind::QuotaExceeded)?;
+        let bytes = self.window.get(self.position..self.position + count)?;
+        buffer[..bytes.len()].copy_from_slice(bytes);
+        self.position += count;
+        Ok(bytes.len())
+    }
+}
+
+impl Seek for Metered<'_> {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?.min(self.size);
+        Ok(self.position)
+    }
+}
