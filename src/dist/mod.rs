@@ -1,1 +1,39 @@
 //! The files that the packaging specifications define.
+//!
+//! Readers see what Python's own readers see. They report each fault and carry on with their best
+//! reading, so that one defect does not cause a second finding downstream.
+
+mod egg_info;
+mod entry_points;
+mod file_name;
+mod headers;
+mod metadata;
+mod name;
+mod record;
+mod requirement;
+mod sdist;
+mod spec;
+mod specifier;
+mod tags;
+mod version;
+mod wheel;
+mod wheel_file;
+
+pub use entry_points::{EntryPoint, Target};
+pub use headers::{Field, Headers};
+pub use metadata::{ImportName, Metadata, RequiresPython};
+pub use name::normalize;
+pub use record::{Algorithm, Record};
+pub use requirement::Requirement;
+pub use spec::{Spec, is_document};
+pub use specifier::Specifiers;
+pub use tags::Tag;
+pub use version::Version;
+
+/// Shortens text from an artifact to one line that fits in a message.
+fn clip(text: &str) -> String {
+    const LONGEST: usize = 120;
+    let kept: String =
+        text.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(LONGEST).collect();
+    if kept.len() < text.len() { kept + "..." } else { kept }
+}

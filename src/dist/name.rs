@@ -1,0 +1,52 @@
+//! Names of projects, extras and modules.
+
+/// The form in which project and extra names are compared (PEP 503).
+pub fn normalize(name: &str) -> String {
+    let mut normal = String::with_capacity(name.len());
+    for c in name.chars() {
+        if !matches!(c, '-' | '_' | '.') {
+            normal.extend(c.to_lowercase());
+        } else if !normal.ends_with('-') {
+            normal.push('-');
+        }
+    }
+    normal
+}
+
+/// The form that a project's name takes in file and folder names.
+pub(super) fn escape(name: &str) -> String {
+    normalize(name).replace('-', "_")
+}
+
+/// Python's `\w`.
+pub(super) fn is_word(c: char) -> bool {
+    c == '_' || c.is_alphanumeric()
+}
+
+/// Python's `str.isidentifier`, which keywords pass too.
+pub(super) fn is_identifier(text: &str) -> bool {
+    let mut chars = text.chars();
+    chars.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && chars.all(unicode_ident::is_xid_continue)
+}
+
+/// Whether this is runs of word characters joined by dots.
+pub(super) fn is_dotted_words(text: &str) -> bool {
+    text.split('.').all(|part| !part.is_empty() && part.chars().all(is_word))
+}
+
+pub(super) fn has_keyword(dotted: &str) -> bool {
+    dotted.split('.').any(ruff_python_stdlib::keyword::is_keyword)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folds_case_and_runs_of_separators() {
+        assert_eq!(normalize("Zope.Interface"), "zope-interface");
+        assert_eq!(normalize("a_-.b__c"), "a-b-c");
+        assert_eq!(escape("Acme.Kernel-x"), "acme_kernel_x");
+    }
+}
