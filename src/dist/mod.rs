@@ -15,6 +15,8 @@ mod sdist;
 mod spec;
 mod specifier;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod version;
 mod wheel;
 mod wheel_file;
