@@ -1,1 +1,63 @@
-//! What an sdist's build configuration says, read without running it.
+//! What a project's build would install and read, from its configuration alone. Nothing is run.
+
+mod backends;
+mod build;
+mod declared;
+mod layout;
+mod node;
+mod paths;
+mod script;
+mod setup_cfg;
+#[cfg(test)]
+mod tests;
+
+use crate::dist::{EntryPoint, Requirement};
+use crate::member::{Documents, Members, file_name, parent};
+use crate::problem::Problem;
+
+pub use layout::is_development_name;
+
+/// Must the loader keep this member's bytes for [`Recipe::read`]?
+pub fn is_document(member_path: &str) -> bool {
+    let shallow = || member_path.matches('/').count() <= 3;
+    match file_name(member_path) {
+        "pyproject.toml" | "setup.cfg" | "setup.py" | "hatch.toml" => !member_path.contains('/'),
+        "top_level.txt" => parent(member_path).ends_with(".egg-info") && shallow(),
+        "Cargo.toml" => shallow(),
+        _ => false,
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// The project's name, where the configuration states it.
+    pub name: Option<String>,
+    /// The member path and installed path of each module and package file that it would install.
+    pub installs: Vec<(String, String)>,
+    /// The same for files inside those packages that the configuration neither selects nor excludes.
+    pub overlooked: Vec<(String, String)>,
+    /// The same for files that are excluded on purpose, or are no runtime code.
+    pub excluded: Vec<(String, String)>,
+    /// The packages come from the configuration or the egg-info, and are not guessed.
+    pub layout_known: bool,
+    pub entry_points: Vec<EntryPoint>,
+    /// `None` unless the configuration states them all.
+    pub requires: Option<Vec<Requirement>>,
+    /// Extensions, build hooks or custom commands may add modules.
+    pub generates_code: bool,
+    /// Cargo, CMake or Meson does the build, and adds modules as a matter of course.
+    pub external_build: bool,
+    /// Installed paths that the build is known to write, such as a version file.
+    pub generated: Vec<String>,
+    /// What the build reads and does not find.
+    pub missing: Vec<Problem>,
+}
+
+impl Recipe {
+    /// `project` is the normalized name, or empty to go by the configuration's.
+    pub fn read(project: &str, members: &Members, documents: &Documents) -> Recipe {
+        let mut build = build::Build::new(project, members, documents);
+        backends::read(&mut build);
+        build.finish()
+    }
+}

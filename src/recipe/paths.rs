@@ -1,0 +1,87 @@
+//! Paths and patterns as configuration files write them.
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+/// No package is nested this deeply, and the bound keeps an absurd path cheap.
+const DEEPEST: usize = 64;
+
+/// A relative path as members spell it: `""` for the top folder, with `..` only at its start.
+/// `None` for a path that does not depend on the sdist.
+pub fn clean(path: &str) -> Option<String> {
+    if path.starts_with(['/', '\\', '~']) || path.contains(':') {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+pub fn join(folder: &str, path: &str) -> String {
+    match (folder, path) {
+        ("", only) | (only, "") => only.to_owned(),
+        _ => format!("{folder}/{path}"),
+    }
+}
+
+/// What follows `folder` in a path; `""` for the folder itself.
+pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// The folders above a path, outermost first, without the top folder.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').take(DEEPEST).map(|(at, _)| &path[..at])
+}
+
+pub fn first_component(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(first, _)| first)
+}
+
+pub fn is_glob(path: &str) -> bool {
+    path.contains(['*', '?', '[', '{'])
+}
+
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c))
+        && name.chars().all(unicode_ident::is_xid_continue)
+}
+
+/// A set of patterns. One that matches a folder matches all that is in it.
+pub struct Patterns(Gitignore);
+
+impl Patterns {
+    pub fn gitignore<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
+        const MOST: usize = 1000;
+        const LONGEST: usize = 500;
+        let mut builder = GitignoreBuilder::new(".");
+        for pattern in patterns.into_iter().take(MOST) {
+            if pattern.as_ref().len() <= LONGEST {
+                // A malformed pattern matches nothing, as in the backends.
+                builder.add_line(None, pattern.as_ref()).ok();
+            }
+        }
+        Self(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+    }
+
+    /// Globs from the top folder.
+    pub fn anchored<S: AsRef<str>>(globs: impl IntoIterator<Item = S>) -> Self {
+        let globs = globs.into_iter().filter_map(|glob| clean(glob.as_ref()));
+        Self::gitignore(globs.map(|glob| format!("/{}", if glob.is_empty() { "*" } else { &glob })))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let candidates = folders(path).map(|folder| (folder, true)).chain([(path, false)]);
+        let verdicts = candidates.map(|(path, is_folder)| self.0.matched(path, is_folder));
+        !self.0.is_empty()
+            && verdicts.filter(|v| !v.is_none()).last().is_some_and(|v| v.is_ignore())
+    }
+}

@@ -1,0 +1,97 @@
+mod backends;
+mod script;
+mod setuptools;
+
+use super::*;
+use crate::member::Member;
+
+/// Reads the project `acme`: these documents, and empty files at the space-separated paths.
+fn read(documents: &[(&str, &str)], files: &str) -> Recipe {
+    let paths = documents.iter().map(|(path, _)| *path).chain(files.split_whitespace());
+    let members = paths.map(|path| Member { path: path.to_owned(), ..Member::default() });
+    let kept = documents.iter().filter(|(path, _)| is_document(path));
+    let kept = kept.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
+    Recipe::read("acme", &Members::new(members.collect()), &kept)
+}
+
+fn installed(files: &[(String, String)]) -> String {
+    let mut paths: Vec<&str> = files.iter().map(|(_, installed)| installed.as_str()).collect();
+    paths.sort_unstable();
+    paths.join(" ")
+}
+
+/// The subjects, with a `?` after each doubtful one.
+fn missing(recipe: &Recipe) -> String {
+    let subjects = recipe
+        .missing
+        .iter()
+        .map(|problem| format!("{}{}", problem.subject, if problem.doubtful { "?" } else { "" }));
+    subjects.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_build_needs_a_configuration_that_can_be_read() {
+    assert_eq!(missing(&read(&[], "acme.py")), "pyproject.toml");
+    let recipe = read(&[("pyproject.toml", "[project]\nname = acme\n")], "acme.py");
+    assert_eq!(missing(&recipe), "pyproject.toml");
+    assert_eq!(recipe.missing[0].line, Some(2));
+    assert_eq!(installed(&recipe.installs), "acme.py");
+}
+
+#[test]
+fn the_layout_is_guessed_where_nothing_states_it() {
+    for (files, expected) in [
+        (
+            "acme/__init__.py acme/a.json tests/__init__.py tool/__init__.py",
+            "acme/__init__.py acme/a.json",
+        ),
+        (
+            "src/acme/x/__init__.py src/other/__init__.py noxfile.py",
+            "acme/x/__init__.py other/__init__.py",
+        ),
+        ("lib/Acme/__init__.py", "Acme/__init__.py"),
+        ("python/widget/__init__.py src/main.c", "widget/__init__.py"),
+        ("src/space/part/a.py", "space/part/a.py"),
+        ("widget.py conftest.py docs/conf.py", "widget.py"),
+    ] {
+        let recipe = read(&[("pyproject.toml", "build-system.build-backend = 'other'")], files);
+        assert_eq!(installed(&recipe.installs), expected);
+        assert!(!recipe.layout_known);
+    }
+}
+
+#[test]
+fn only_the_projects_own_egg_info_names_the_packages() {
+    let documents = [
+        ("setup.py", "setup(**load())"),
+        ("a.egg-info/top_level.txt", "tool\n"),
+        ("code/Acme.egg-info/top_level.txt", "widget\n_speedups\n"),
+    ];
+    let recipe = read(&documents, "tool/__init__.py code/widget/__init__.py");
+    assert_eq!(recipe.installs, [("code/widget/__init__.py".into(), "widget/__init__.py".into())]);
+    assert!(recipe.layout_known);
+}
+
+#[test]
+fn tests_are_no_runtime_code_unless_they_are_all() {
+    let setup = [("setup.py", "setup(packages=find_packages())")];
+    let recipe = read(&setup, "acme/__init__.py tests/__init__.py");
+    assert_eq!(installed(&recipe.installs), "acme/__init__.py");
+    assert_eq!(installed(&recipe.excluded), "tests/__init__.py");
+    assert_eq!(installed(&read(&setup, "tests/__init__.py").installs), "tests/__init__.py");
+}
+
+#[test]
+fn the_project_table_gives_entry_points_and_requirements() {
+    let text = "[project]\ndependencies = ['Click>=8']\n\
+        optional-dependencies.fast = ['ujson; os_name == \"posix\"']\n\
+        scripts.acme = 'acme:main'\nentry-points.\"a.b\".c = 'acme.c'\n";
+    let recipe = read(&[("pyproject.toml", text)], "acme.py");
+    let points = recipe.entry_points.iter().map(|e| (e.group.as_str(), e.value.as_str(), e.line));
+    assert!(points.eq([("console_scripts", "acme:main", 4), ("a.b", "acme.c", 5)]));
+    let requires = recipe.requires.unwrap();
+    assert_eq!((requires[0].name.as_str(), requires[0].line), ("click", 2));
+    assert_eq!(requires[1].for_extras(), ["fast"]);
+    let dynamic = read(&[("pyproject.toml", "project.dynamic = ['dependencies']")], "");
+    assert!(dynamic.requires.is_none());
+}
