@@ -10,6 +10,8 @@ mod paths;
 pub mod sniff;
 mod source;
 mod tar;
+#[cfg(test)]
+mod tests;
 mod zip;
 
 use std::io::BufRead;

@@ -7,6 +7,8 @@ mod native;
 mod pe;
 mod probe;
 mod secret;
+#[cfg(test)]
+mod tests;
 
 pub use native::{Architecture, BinaryFormat, Libc, Native, Role};
 pub use probe::NativeProbe;

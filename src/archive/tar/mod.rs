@@ -10,6 +10,7 @@ use std::sync::mpsc;
 
 use super::fatal::Fatal;
 use super::faults::Report;
+use super::limits::Tally;
 use super::paths::{self, Tree};
 use super::source::Source;
 use super::{Entry, Files, Visitor};
@@ -36,8 +37,10 @@ pub fn read<V: Visitor>(
     report: &mut Report,
 ) -> Result<Files<V::Facts>, Fatal> {
     let (sender, visited) = mpsc::channel();
-    let members =
-        rayon::scope(|scope| walk::read(source, Batches::new(scope, visitor, sender), report))?;
+    let mut tally = Tally::new(source.size());
+    let members = rayon::scope(|scope| {
+        walk::read(source, Batches::new(scope, visitor, sender), &mut tally, report)
+    })?;
     let mut facts: Vec<_> = members.iter().map(|_| None).collect();
     for (index, found) in visited.try_iter() {
         facts[index] = Some(found);
@@ -52,7 +55,10 @@ pub fn read<V: Visitor>(
     let mut files: Vec<_> = members.into_iter().map(|member| member.entry).zip(facts).collect();
     for (index, target) in targets.iter().enumerate() {
         if let Some(target) = target.filter(|target| *target != index) {
-            let (entry, facts) = files[target].clone();
+            let (entry, facts) = &files[target];
+            // A link is as good as a copy, of the facts too, so it counts as one.
+            tally.add_contents(entry.size, visitor.want(entry))?;
+            let (entry, facts) = (entry.clone(), facts.clone());
             let path = std::mem::take(&mut files[index].0.path);
             files[index] = (Entry { path, ..entry }, facts);
         }

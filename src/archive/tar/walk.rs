@@ -38,6 +38,7 @@ const SPARSE: Fault =
 pub fn read<V: Visitor>(
     source: &Source,
     batches: Batches<'_, '_, V>,
+    tally: &mut Tally,
     report: &mut Report,
 ) -> Result<Vec<Member>, Fatal> {
     let chunk_size = CHUNK_SIZE.min(source.size()) as usize;
@@ -46,7 +47,7 @@ pub fn read<V: Visitor>(
         return Err(fatal::wrong_format(Format::TarGz, &source.head()?));
     }
     let mut gunzip = Gunzip::new(input);
-    let walk = Walk { batches, report, tally: Tally::new(source.size()), members: Vec::new() };
+    let walk = Walk { batches, report, tally, members: Vec::new() };
     let members = walk.run(BufReader::with_capacity(CHUNK_SIZE as usize, &mut gunzip));
     // Damaged gzip data is the cause of whatever then went wrong in the tar.
     gunzip.finish(report)?;
@@ -56,7 +57,7 @@ pub fn read<V: Visitor>(
 struct Walk<'a, 'b, 'scope, V: Visitor> {
     batches: Batches<'b, 'scope, V>,
     report: &'a mut Report,
-    tally: Tally,
+    tally: &'a mut Tally,
     members: Vec<Member>,
 }
 

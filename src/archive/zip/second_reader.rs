@@ -4,6 +4,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 
 use zip::ZipArchive;
+use zip::read::{ArchiveOffset, Config};
 
 use super::directory::Record;
 use super::end::Layout;
@@ -14,7 +15,7 @@ use crate::archive::source::{Source, Window};
 pub const DISAGREES: Fault =
     Fault::error("the zip is ambiguous: Python and other readers find different members in it");
 
-/// Whether the crate lists the same members. Its refusal proves nothing, as it rejects harmless
+/// Whether the crate lists the same files. Its refusal proves nothing, as it rejects harmless
 /// fields that installers pass over, so that counts as agreement.
 pub fn agrees(source: &Source, layout: &Layout, records: &[Record]) -> bool {
     let mut buffer = Vec::new();
@@ -24,14 +25,15 @@ pub fn agrees(source: &Source, layout: &Layout, records: &[Record]) -> bool {
         position: 0,
         allowance: 2 * (source.size() - layout.directory.start) + MIB,
     };
-    let Ok(archive) = ZipArchive::new(reader) else { return true };
-    archive.len() == records.len()
-        && records.iter().enumerate().all(|(index, record)| {
-            archive.by_index_data(index).is_ok_and(|entry| {
-                (entry.header_start(), entry.size(), entry.crc32())
-                    == (record.offset, record.entry.size, record.crc32)
-            })
-        })
+    // Python infers a prefix from the directory's size. This takes the offsets at their word.
+    let config = Config { archive_offset: ArchiveOffset::Known(0) };
+    let Ok(archive) = ZipArchive::with_config(config, reader) else { return true };
+    let theirs = (0..archive.len())
+        .filter_map(|index| archive.by_index_data(index).ok())
+        .filter(|entry| !entry.name_raw().ends_with(b"/"))
+        .map(|entry| (entry.header_start(), entry.size(), entry.crc32()));
+    let files = records.iter().filter(|record| !record.is_folder);
+    theirs.eq(files.map(|record| (record.offset, record.entry.size, record.crc32)))
 }
 
 /// Fails after a number of bytes. After an error, the crate would search the whole file for
