@@ -3,7 +3,7 @@
 
 use super::entry_points::EntryPointsFile;
 use super::spec::Source;
-use super::{Metadata, Requirement, Spec, clip, headers, normalize};
+use super::{Metadata, Requirement, Spec, clip, normalize, text};
 use crate::member::{file_name, parent};
 use crate::problem::Problem;
 
@@ -34,9 +34,11 @@ pub(super) fn supplement(spec: &mut Spec, source: &Source) {
     let is_static = !metadata.is_dynamic("Requires-Dist");
     match source.documents.get(&member) {
         Some(bytes) => {
-            metadata.requires_known = is_static;
+            let text = String::from_utf8_lossy(bytes);
+            let (text, overlong) = text::bounded(&member, &text, text::MOST_ITEMS);
+            metadata.requires_known = is_static && overlong.is_none();
             metadata.requires_member = member;
-            spec.problems.extend(read_requires(metadata, &String::from_utf8_lossy(bytes)));
+            spec.problems.extend(read_requires(metadata, text).into_iter().chain(overlong));
         }
         // setuptools writes no such file for a project that requires nothing.
         None => metadata.requires_known = is_static && source.members.find(&member).is_none(),
@@ -49,7 +51,7 @@ fn read_requires(metadata: &mut Metadata, text: &str) -> Vec<Problem> {
     const LONGEST_HEADING: usize = 1024;
     let mut problems = Vec::new();
     let mut condition = String::new();
-    for (line, number) in headers::lines(text).map(str::trim).zip(1..) {
+    for (line, number) in text::lines(text).map(str::trim).zip(1..) {
         if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             if heading.len() > LONGEST_HEADING {
                 metadata.requires_known = false;

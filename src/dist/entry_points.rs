@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::name::{has_keyword, is_dotted_words, is_identifier, is_word};
 use super::requirement::split_extras;
-use super::{clip, headers};
+use super::{clip, text};
 use crate::problem::Problem;
 
 const SCRIPT_GROUPS: [&str; 2] = ["console_scripts", "gui_scripts"];
@@ -76,12 +76,16 @@ pub(super) struct EntryPointsFile {
 impl EntryPointsFile {
     /// Reads as `importlib.metadata` does: indentation means nothing, and only `=` separates.
     pub fn parse(member: &str, bytes: &[u8]) -> Self {
-        let (text, undecodable) = headers::decode(member, bytes);
-        let mut file = Self { problems: Vec::from_iter(undecodable), ..Self::default() };
+        let (text, undecodable) = text::decode(member, bytes);
+        let (text, overlong) = text::bounded(member, &text, text::MOST_ITEMS);
+        let mut file = Self {
+            problems: Vec::from_iter(undecodable.into_iter().chain(overlong)),
+            ..Self::default()
+        };
         let mut group = None;
         let mut groups = BTreeSet::new();
         let mut values = BTreeMap::new();
-        for (line, number) in headers::lines(&text).map(str::trim).zip(1..) {
+        for (line, number) in text::lines(text).map(str::trim).zip(1..) {
             if line.is_empty() || line.starts_with(['#', ';']) {
                 continue;
             }

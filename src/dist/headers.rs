@@ -4,9 +4,7 @@
 //! and decodes what Python leaves alone. So the lines are grouped here by Python's rules, and the
 //! crate splits one well-formed header at a time, through its raw accessors.
 
-use std::borrow::Cow;
-
-use super::clip;
+use super::text::{clip, is_blank, lines};
 use crate::problem::Problem;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,48 +81,16 @@ fn field(header: &str, line: u32) -> Option<Field> {
     })
 }
 
-/// Lines with their endings, which are LF, CRLF and a lone CR.
-pub(super) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let end = match memchr::memchr2(b'\r', b'\n', text.as_bytes()) {
-            Some(at) if text[at..].starts_with("\r\n") => at + 2,
-            Some(at) => at + 1,
-            None => text.len(),
-        };
-        let (line, rest) = text.split_at(end);
-        text = rest;
-        (!line.is_empty()).then_some(line)
-    })
-}
-
-pub(super) fn is_blank(line: &str) -> bool {
-    line.starts_with(['\r', '\n'])
-}
-
 /// The name of the header that this line starts, if it starts one.
 pub(super) fn header_name(line: &str) -> Option<&str> {
     let end = line.find(|c: char| c == ':' || !c.is_ascii_graphic())?;
     line[end..].starts_with(':').then(|| &line[..end])
 }
 
-/// Decodes a file that must be UTF-8 with no byte order mark, and says so if it is not.
-pub(super) fn decode<'a>(member: &str, bytes: &'a [u8]) -> (Cow<'a, str>, Option<Problem>) {
-    let name = crate::member::file_name(member);
-    let stripped = bytes.strip_prefix(b"\xEF\xBB\xBF");
-    let bytes = stripped.unwrap_or(bytes);
-    let text = String::from_utf8_lossy(bytes);
-    let fault = match text {
-        _ if stripped.is_some() => "starts with a byte order mark, which Python reads as text",
-        Cow::Owned(_) => "is not valid UTF-8",
-        Cow::Borrowed(_) => return (text, None),
-    };
-    let problem = Problem::new(name, format!("`{name}` {fault}"));
-    (text, Some(problem.help("write it as UTF-8 without a byte order mark").member(member)))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::dist::text::decode;
 
     fn pairs(text: &str) -> Vec<String> {
         let show = |field: &Field| format!("{}={}", field.name, field.value);

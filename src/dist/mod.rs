@@ -17,6 +17,7 @@ mod specifier;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod text;
 mod version;
 mod wheel;
 mod wheel_file;
@@ -30,12 +31,5 @@ pub use requirement::Requirement;
 pub use spec::{Spec, is_document};
 pub use specifier::Specifiers;
 pub use tags::Tag;
+pub(crate) use text::clip;
 pub use version::Version;
-
-/// Shortens text from an artifact to one line that fits in a message.
-fn clip(text: &str) -> String {
-    const LONGEST: usize = 120;
-    let kept: String =
-        text.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(LONGEST).collect();
-    if kept.len() < text.len() { kept + "..." } else { kept }
-}

@@ -107,6 +107,16 @@ fn a_trailing_space_makes_a_name_invalid() {
     assert!(matches!(&problems[..], [only] if only.subject == "Name"));
 }
 
+#[test]
+fn only_the_description_may_be_endless() {
+    let problems = |text: String| Metadata::parse("METADATA", text.as_bytes()).1;
+    assert_eq!(problems(format!("{NEW}\n{}", "a,\n".repeat(text::MOST_ITEMS))), []);
+    let endless = problems(format!("{NEW}Requires-Dist: a{}", ">=1,".repeat(text::MOST_ITEMS)));
+    assert!(matches!(&endless[..], [only] if only.message.contains("too many")));
+    let endless = problems(format!("{NEW}Requires-Python: {}", ">=3,".repeat(2000)));
+    assert!(matches!(&endless[..], [only] if only.message.contains("too long")));
+}
+
 /// Fragments of every grammar that is read here, to be thrown together.
 fn soup() -> impl Strategy<Value = String> {
     let fragments = concat!(

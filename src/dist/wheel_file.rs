@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::file_name::FileName;
-use super::headers::{self, Field, Headers};
+use super::headers::{Field, Headers};
 use super::metadata::major_minor;
+use super::text;
 use super::{Tag, clip};
 use crate::problem::Problem;
 
@@ -14,9 +15,10 @@ const REBUILD: &str = "rebuild the wheel with a current build backend";
 
 /// Holds the file against its specification and against the wheel's name.
 pub(super) fn check(member: &str, bytes: &[u8], file: &FileName) -> Vec<Problem> {
-    let (text, undecodable) = headers::decode(member, bytes);
-    let fields = Headers::parse(&text).fields;
-    let mut problems = Vec::from_iter(undecodable);
+    let (text, undecodable) = text::decode(member, bytes);
+    let (text, overlong) = text::bounded(member, &text, text::MOST_ITEMS);
+    let fields = Headers::parse(text).fields;
+    let mut problems = Vec::from_iter(undecodable.into_iter().chain(overlong));
     let mut absent = Vec::new();
     let mut require = |name: &'static str, fault: &dyn Fn(&str) -> Option<Problem>| match fields
         .iter()

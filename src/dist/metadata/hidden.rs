@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::fields;
-use crate::dist::clip;
-use crate::dist::headers::{Headers, header_name, is_blank, lines};
+use crate::dist::headers::{Headers, header_name};
+use crate::dist::text::{clip, is_blank, lines};
 use crate::member::file_name;
 use crate::problem::Problem;
 

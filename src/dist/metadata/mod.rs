@@ -10,8 +10,9 @@ mod validate;
 pub(super) use license::{is_license_text, license_file_faults};
 pub(super) use refusals::refusals;
 
-use super::headers::{self, Field, Headers};
+use super::headers::{Field, Headers};
 use super::name::is_identifier;
+use super::text;
 use super::{Requirement, Specifiers, Version, clip, normalize};
 use crate::problem::Problem;
 use crate::targets::Targets;
@@ -54,8 +55,11 @@ pub struct RequiresPython {
 
 impl Metadata {
     pub fn parse(member: &str, bytes: &[u8]) -> (Self, Vec<Problem>) {
-        let (text, undecodable) = headers::decode(member, bytes);
-        let headers = Headers::parse(&text);
+        let (text, undecodable) = text::decode(member, bytes);
+        let (text, overlong) = text::bounded(member, &text, text::MOST_ITEMS);
+        let headers = Headers::parse(text);
+        // The description may be as long as it likes.
+        let overlong = overlong.filter(|_| headers.body.is_empty());
         let hidden = hidden::Hidden::find(member, &headers);
         let (described, fields): (Vec<_>, Vec<_>) =
             headers.fields.into_iter().partition(|field| field.is("Description"));
@@ -63,11 +67,11 @@ impl Metadata {
         let mut metadata = Self {
             member: member.into(),
             requires_member: member.into(),
-            requires_known: !hidden.includes("Requires-Dist"),
+            requires_known: overlong.is_none() && !hidden.includes("Requires-Dist"),
             descriptions: descriptions.filter(|text| is_stated(text)).count(),
             ..Self::default()
         };
-        let mut problems = Vec::from_iter(undecodable);
+        let mut problems = Vec::from_iter(undecodable.into_iter().chain(overlong));
         for field in &fields {
             problems.extend(metadata.take(field).map(|problem| field.locate(member, problem)));
         }
@@ -175,6 +179,15 @@ impl ImportName {
 
 impl RequiresPython {
     fn read(text: &str, line: u32) -> (Self, Option<Problem>) {
+        // Each specifier is held against many releases of each Python.
+        const LONGEST: usize = 4096;
+        if text.len() > LONGEST {
+            let message = format!(
+                "`Requires-Python` is longer than {LONGEST} bytes, which is too long to read"
+            );
+            let problem = Problem::new("Requires-Python", message).help("shorten it");
+            return (Self { text: clip(text), line, targets: Targets::ALL }, Some(problem));
+        }
         let parsed = text.parse::<Specifiers>();
         let specifiers = parsed.clone().unwrap_or_else(|_| Specifiers::repair(text));
         let targets = specifiers.pythons();

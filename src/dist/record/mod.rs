@@ -11,9 +11,11 @@ use std::ops::Range;
 pub use digest::Algorithm;
 use digest::Digest;
 
-use super::{clip, headers};
+use super::{clip, text};
 use crate::problem::Problem;
 
+/// Two commas and a CRLF for each member that an archive may have.
+const MOST_ITEMS: usize = 4 * crate::archive::limits::MEMBERS as usize;
 const REBUILD: &str = "rebuild the wheel, or repack it with `wheel pack` after changing its files";
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +26,8 @@ pub struct Record {
     rows: Vec<Row>,
     /// One for each kind of fault in the file's own syntax, at its first row.
     faults: Vec<Problem>,
+    /// It is past the limit, so nothing can be held against its rows.
+    is_unread: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +40,16 @@ struct Row {
 
 impl Record {
     pub fn parse(member: &str, bytes: &[u8]) -> Self {
-        let (text, undecodable) = headers::decode(member, bytes);
+        let (text, undecodable) = text::decode(member, bytes);
+        let (text, overlong) = text::bounded(member, &text, MOST_ITEMS);
+        if let Some(overlong) = overlong {
+            return Self {
+                member: member.into(),
+                faults: vec![overlong],
+                is_unread: true,
+                ..Self::default()
+            };
+        }
         let mut record =
             Self { member: member.into(), faults: Vec::from_iter(undecodable), ..Self::default() };
         let mut reader = csv::ReaderBuilder::new()
@@ -44,7 +57,7 @@ impl Record {
             .flexible(true)
             .from_reader(text.as_bytes());
         let mut columns = csv::StringRecord::new();
-        let mut lines = headers::lines(&text).zip(1..).scan(0, |end, (line, number)| {
+        let mut lines = text::lines(text).zip(1..).scan(0, |end, (line, number)| {
             *end += line.len() as u64;
             Some((*end, line, number))
         });
@@ -53,7 +66,7 @@ impl Record {
             // The reader's own line numbers lag after CRLF and blank lines.
             let start = columns.position().map_or(0, csv::Position::byte);
             let (_, text, line) = lines
-                .find(|&(end, line, _)| end > start + 1 && !headers::is_blank(line))
+                .find(|&(end, line, _)| end > start + 1 && !text::is_blank(line))
                 .unwrap_or_default();
             record.take(&columns, line, text.trim_end());
         }

@@ -71,6 +71,12 @@ fn line_numbers_survive_crlf_and_blank_lines() {
 }
 
 #[test]
+fn a_record_past_the_limit_is_one_error() {
+    let problems = verify(&",".repeat(MOST_ITEMS), &["a"]);
+    assert!(matches!(&problems[..], [only] if only.message.contains("too many")));
+}
+
+#[test]
 fn many_files_with_one_mismatch_share_a_cause() {
     let problems = verify("", &["a", "b", "c", "d", "e", "f"]);
     assert_eq!(problems.len(), 6);

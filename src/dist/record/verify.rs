@@ -9,6 +9,8 @@ use crate::problem::Problem;
 
 /// Up to this many files with one mismatch are findings of their own. More have one cause.
 const MOST_SINGLED_OUT: usize = 5;
+/// The count in such a finding stops here, to bound the memory that it takes.
+const MOST_COUNTED: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mismatch {
@@ -53,6 +55,9 @@ impl Record {
         members: &Members,
         other_digests: &BTreeMap<String, Vec<u8>>,
     ) -> Vec<Problem> {
+        if self.is_unread {
+            return self.faults.clone();
+        }
         let mut found: BTreeMap<Mismatch, Vec<(&str, Option<u32>)>> = BTreeMap::new();
         let mut first_rows: Vec<Option<&Row>> = vec![None; members.len()];
         for row in &self.rows {
@@ -88,7 +93,10 @@ impl Record {
         for (mismatch, files) in found {
             let together = files.len() > MOST_SINGLED_OUT;
             problems.extend(
-                files.into_iter().map(|(path, line)| self.problem(mismatch, path, line, together)),
+                files
+                    .into_iter()
+                    .take(MOST_COUNTED)
+                    .map(|(path, line)| self.problem(mismatch, path, line, together)),
             );
         }
         problems
