@@ -146,9 +146,9 @@ impl<'a> Build<'a> {
         let outside = first_component(path) == "..";
         let fact = if outside { "lies outside the sdist" } else { "the sdist does not ship" };
         let outcome = match absence {
-            Absence::Fails => "so it cannot be built",
+            Absence::Fails => "so installing from it fails",
             Absence::Tolerated => "so a wheel built from it goes without",
-            Absence::MayFail => "so it may fail to build",
+            Absence::MayFail => "so installing from it may fail",
         };
         let twin = self.members.iter().find(|member| member.path.eq_ignore_ascii_case(path));
         let help = match twin {
@@ -203,6 +203,11 @@ impl<'a> Build<'a> {
     /// Notes files that the build writes, by their member paths.
     pub fn writes(&mut self, files: &Node) {
         self.written.extend(files.strings().filter_map(paths::clean));
+    }
+
+    pub fn withholds(&mut self, patterns: &Patterns) {
+        let matched = self.members.iter().filter(|member| patterns.matches(&member.path));
+        self.recipe.withheld.extend(matched.map(|member| member.path.clone()));
     }
 
     /// The first word on a member stands.

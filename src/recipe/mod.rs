@@ -4,6 +4,7 @@ mod backends;
 mod build;
 mod declared;
 mod layout;
+mod manifest;
 mod node;
 mod paths;
 mod script;
@@ -21,7 +22,9 @@ pub use layout::is_development_name;
 pub fn is_document(member_path: &str) -> bool {
     let shallow = || member_path.matches('/').count() <= 3;
     match file_name(member_path) {
-        "pyproject.toml" | "setup.cfg" | "setup.py" | "hatch.toml" => !member_path.contains('/'),
+        "pyproject.toml" | "setup.cfg" | "setup.py" | "hatch.toml" | "MANIFEST.in" => {
+            !member_path.contains('/')
+        }
         "top_level.txt" => parent(member_path).ends_with(".egg-info") && shallow(),
         "Cargo.toml" => shallow(),
         _ => false,
@@ -40,6 +43,10 @@ pub struct Recipe {
     pub excluded: Vec<(String, String)>,
     /// The packages come from the configuration or the egg-info, and are not guessed.
     pub layout_known: bool,
+    /// The build picks files in a way that cannot be followed, so it may install fewer.
+    pub selects_at_run_time: bool,
+    /// Member paths that the configuration keeps out of an sdist. Only a source tree has any.
+    pub withheld: Vec<String>,
     pub entry_points: Vec<EntryPoint>,
     /// `None` unless the configuration states them all.
     pub requires: Option<Vec<Requirement>>,

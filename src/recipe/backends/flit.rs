@@ -4,6 +4,7 @@ use super::{module_names, read_scm};
 use crate::recipe::build::{Absence, Build, Fate};
 use crate::recipe::declared;
 use crate::recipe::node::Node;
+use crate::recipe::paths::Patterns;
 
 pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let flit = pyproject.get("tool.flit");
@@ -14,6 +15,7 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     declared::entry_point_group(build, "console_scripts", &flit.get("scripts"));
     declared::entry_points(build, &flit.get("entrypoints"));
     read_scm(build, pyproject);
+    build.withholds(&Patterns::anchored(flit.get("sdist.exclude").strings()));
 
     let named = flit.get("module.name").or(legacy.get("module"));
     let stems: Vec<String> = match named.text() {

@@ -33,6 +33,7 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
         }
     }
 
+    build.withholds(&Patterns::gitignore(general.get("targets.sdist.exclude").strings()));
     let excluded = Patterns::gitignore(option("exclude").strings());
     let (packages, include) = (option("packages"), option("include"));
     let only = option("only-include").or(packages.clone());

@@ -46,7 +46,7 @@ const BACKENDS: [Backend; 9] = {
             Fails,
             Fails,
         ),
-        backend(&["pdm", "pdm_backend"], pdm::read, Fails, MayFail),
+        backend(&["pdm", "pdm_backend"], pdm::read, Fails, Fails),
         backend(&["uv_build", "uv"], uv::read, Fails, Fails),
         backend(&["maturin"], native::read_maturin, Fails, MayFail),
         backend(&["scikit_build_core"], native::read_scikit_build, Fails, MayFail),
@@ -109,6 +109,7 @@ fn choose(build: &mut Build<'_>, system: &Node) -> &'static Backend {
     let mut folders = search_path.strings().filter_map(clean);
     if folders.any(|folder| build.has_module(&join(&folder, &stem))) {
         build.wrapped = true;
+        build.recipe.selects_at_run_time = true;
         build.recipe.generates_code = true;
     } else if build.need(first, place, "`backend-path` names", Absence::Fails) && by_name.is_none()
     {
@@ -130,6 +131,7 @@ fn build_requirements(system: &Node) -> Vec<String> {
 }
 
 fn read_unknown(build: &mut Build<'_>, _: &Node) -> bool {
+    build.recipe.selects_at_run_time = true;
     build.recipe.generates_code = true;
     false
 }

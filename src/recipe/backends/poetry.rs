@@ -34,7 +34,8 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let excluded = Patterns::anchored(poetry.get("exclude").strings());
     let includes = poetry.get("include");
     let includes = includes.items().iter().filter(|include| is_for_wheel(include));
-    let includes: Vec<Node> = includes.map(|item| item.get("path").or(item.clone())).collect();
+    // A bare path goes into the sdist alone.
+    let includes: Vec<Node> = includes.map(|include| include.get("path")).collect();
     let included = Patterns::anchored(includes.iter().filter_map(Node::text));
     let fate = |path: &str| match included.matches(path) {
         true => Fate::Installed,

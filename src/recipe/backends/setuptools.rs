@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{MOST_GLOBS, build_requirements, read_scm};
 use crate::member::{file_name, parent};
-use crate::recipe::build::{Absence, Build, Fate};
+use crate::recipe::build::{Absence, Build, Fate, clip};
 use crate::recipe::node::{Node, Value};
 use crate::recipe::paths::{self, Patterns, clean, folders, join, within};
-use crate::recipe::{declared, layout, script, setup_cfg};
+use crate::recipe::{declared, layout, manifest, script, setup_cfg};
 
 /// Build requirements that add no modules of their own making to a wheel.
 const INERT_REQUIREMENTS: [&str; 8] = [
@@ -90,6 +90,11 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let absence = if unsure { Absence::MayFail } else { Absence::Fails };
     need_inputs(build, &options, absence);
     need_directives(build, &options, &folders, has_plugins);
+    if let Some(manifest) = build.documents.get("MANIFEST.in") {
+        build.withholds(&manifest::exclusions(manifest));
+    }
+    build.recipe.selects_at_run_time |=
+        !packages.is_known() || options.get("cmdclass.build_py").is_set();
     if !package_dir.is_known() {
         return false;
     }
@@ -252,7 +257,7 @@ fn need_directives(build: &mut Build<'_>, options: &Options, folders: &Folders, 
     for (field, directive) in
         [&dynamic, &options.cfg].into_iter().chain(&extras).flat_map(Node::entries)
     {
-        let reader = format!("`{}` is read from", crate::recipe::build::clip(field));
+        let reader = format!("`{}` is read from", clip(field));
         // An absent file is read as empty, with a warning; but a version cannot be empty.
         let absence = if field == "version" { Absence::Fails } else { Absence::Tolerated };
         build.need_each(&directive.get("file"), &reader, absence);

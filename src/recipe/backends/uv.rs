@@ -22,10 +22,6 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
 
     let namespace = options.get("namespace").flag() == Some(true);
     let named = options.get("module-name");
-    if namespace && !named.is_set() {
-        build.place(&root, "", fate);
-        return true;
-    }
     let default = match build.project.strip_suffix("-stubs") {
         Some(typed) => format!("{}-stubs", typed.replace('-', "_")),
         None => build.project.replace('-', "_"),

@@ -92,3 +92,12 @@ fn requirements_are_known_only_when_all_are() {
     assert_eq!(count("r = ['a']\nif old:\n  r.append('b')\nsetup(install_requires=r)"), None);
     assert_eq!(count("setup(**options)"), None);
 }
+
+#[test]
+fn the_manifest_withholds_what_its_last_word_excludes() {
+    let manifest = "graft a\nprune a/old # unfinished\nglobal-exclude *.psd\n\
+        recursive-exclude b *.txt *.csv\ninclude b/keep.txt\n";
+    let files = "a/x.json a/x.psd a/old/y.json b/c/z.txt b/keep.txt";
+    let recipe = read(&[("setup.py", "setup()"), ("MANIFEST.in", manifest)], files);
+    assert_eq!(recipe.withheld, ["a/old/y.json", "a/x.psd", "b/c/z.txt"]);
+}
