@@ -3,10 +3,17 @@
 //! Data flows one way; `docs/architecture.md` describes each stage.
 
 pub mod archive;
+pub mod cli;
 pub mod dist;
+pub mod dotted;
 pub mod known;
 pub mod member;
+pub mod model;
+pub mod policy;
 pub mod problem;
 pub mod python;
 pub mod recipe;
+pub mod report;
+pub mod rules;
 pub mod targets;
+pub mod words;

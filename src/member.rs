@@ -2,7 +2,13 @@
 
 use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     Wheel,
     Sdist,
@@ -39,12 +45,18 @@ pub type Documents = BTreeMap<String, Vec<u8>>;
 pub struct Members(Vec<Member>);
 
 impl Members {
-    /// Of two members with one path, the later stands, as it does after unpacking.
-    pub fn new(mut members: Vec<Member>) -> Self {
-        members.reverse();
-        members.sort_by(|a, b| a.path.cmp(&b.path));
-        members.dedup_by(|later, first| later.path == first.path);
-        Self(members)
+    pub fn new(members: Vec<Member>) -> Self {
+        Self::with_values(members.into_iter().map(|member| (member, ())).collect()).0
+    }
+
+    /// Sorts members along with a value for each. Of two members with one path the later stands,
+    /// as it does after unpacking.
+    pub fn with_values<T>(mut files: Vec<(Member, T)>) -> (Self, Vec<T>) {
+        files.reverse();
+        files.sort_by(|(a, _), (b, _)| a.path.cmp(&b.path));
+        files.dedup_by(|(a, _), (b, _)| a.path == b.path);
+        let (members, values) = files.into_iter().unzip();
+        (Self(members), values)
     }
 
     pub fn position(&self, path: &str) -> Option<usize> {

@@ -11,6 +11,8 @@ pub struct Problem {
     pub line: Option<u32>,
     /// The text of that line.
     pub excerpt: Option<String>,
+    /// Lines that a program printed, such as the end of a traceback.
+    pub output: Option<String>,
     /// The imports that lead here.
     pub chain: Vec<Step>,
     /// Tells causes apart where the message differs between occurrences of one cause.

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+use super::Verdict;
+use super::options::RunOptions;
+use super::output::ReportOptions;
+use crate::model::Needs;
+use crate::rules::Judge;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Wheels, sdists, or folders to search
+    #[arg(default_value = "dist", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let (run, selection) = args.run.load(&args.paths, Needs::LISTING)?;
+    let outcome = Judge::new(&run, &selection).check().finish(args.run.strict);
+    let verdict = args.report.emit(&outcome, &run);
+    // The process is about to end, and freeing a large run's facts takes measurable time.
+    std::mem::forget(run);
+    verdict
+}

@@ -1,0 +1,101 @@
+//! From the paths on the command line to the artifacts of the run.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use walkdir::WalkDir;
+
+use crate::model::Input;
+
+/// Sorted, so that the order of the arguments changes nothing, and each file once.
+pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    let mut passed_over = None;
+    for path in paths {
+        for path in expanded(path)? {
+            if path.is_dir() {
+                inputs.extend(in_folder(&path)?);
+            } else if let Some(input) = Input::recognize(&path) {
+                inputs.push(input);
+            } else {
+                // `dist/*` brings checksums and signatures with it.
+                passed_over = Some(path);
+            }
+        }
+    }
+    if let (Some(path), []) = (passed_over, &inputs[..]) {
+        bail!("{} is not a wheel (.whl) or an sdist (.tar.gz, .zip)", path.display());
+    }
+    inputs.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut seen = HashSet::new();
+    inputs.retain(|input| {
+        seen.insert(input.path.canonicalize().unwrap_or_else(|_| input.path.clone()))
+    });
+    Ok(inputs)
+}
+
+/// Windows shells pass patterns on unexpanded.
+fn expanded(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let missing = match path.metadata() {
+        Ok(_) => return Ok(vec![path.to_owned()]),
+        Err(error) => error,
+    };
+    if let Some(pattern) = path.to_str().filter(|text| text.contains(['*', '?', '['])) {
+        let options =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let matches = glob::glob_with(pattern, options)
+            .with_context(|| pattern.to_owned())?
+            .collect::<Result<Vec<_>, _>>()?;
+        anyhow::ensure!(!matches.is_empty(), "no file matches {pattern}");
+        return Ok(matches);
+    }
+    match path.parent() {
+        Some(parent) if path.ends_with("dist") && is_project(parent) => {
+            bail!("{} does not exist: {BUILD_FIRST}", path.display())
+        }
+        _ => bail!("cannot open {}: {missing}", path.display()),
+    }
+}
+
+const BUILD_FIRST: &str = "wheelgate checks built files, so build first (`uv build` or `python -m build`) and then run it on `dist`";
+
+fn is_project(folder: &Path) -> bool {
+    ["pyproject.toml", "setup.py", "setup.cfg"].iter().any(|name| folder.join(name).is_file())
+}
+
+fn in_folder(folder: &Path) -> anyhow::Result<Vec<Input>> {
+    let is_visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    // An environment holds the wheels that `ensurepip` and its like bundle.
+    let is_environment = |entry: &walkdir::DirEntry| {
+        entry.depth() > 0 && entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists()
+    };
+    let mut inputs = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(|entry| is_visible(entry) && !is_environment(entry))
+    {
+        match entry {
+            Ok(entry) => inputs
+                .extend(Input::recognize(entry.path()).filter(|_| !entry.file_type().is_dir())),
+            Err(error) if error.loop_ancestor().is_some() => {}
+            // A dangling link that is named like an artifact is reported as one that cannot be read.
+            Err(error) if error.path().is_some_and(|path| path.is_symlink() && !path.exists()) => {
+                inputs.extend(error.path().and_then(Input::recognize))
+            }
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot search {}", folder.display()));
+            }
+        }
+    }
+    // A zip with no version in its name is some other archive, such as a bundle of documentation.
+    inputs.retain(|input| !input.is_unversioned_zip());
+    match &inputs[..] {
+        [] if is_project(folder) => bail!("{} is a source folder: {BUILD_FIRST}", folder.display()),
+        [] => bail!("there is no wheel or sdist in {}", folder.display()),
+        _ => Ok(inputs),
+    }
+}

@@ -1,0 +1,81 @@
+//! The flags that say how artifacts are read and judged.
+
+use std::path::PathBuf;
+
+use super::inputs;
+use crate::model::{Needs, Run, Surroundings};
+use crate::policy::{Policy, nearest};
+use crate::rules::{self, Rule, Selection};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Policy and rules")]
+pub struct RunOptions {
+    /// Use this policy [default: the nearest wheelgate.toml or [tool.wheelgate]]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no policy
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+    /// Run only these rules, even those that are off
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
+    select: Vec<&'static Rule>,
+    /// Do not run these rules
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
+    ignore: Vec<&'static Rule>,
+    /// Fail on warnings, and on rules that could not judge an artifact
+    #[arg(long)]
+    pub strict: bool,
+    /// A folder with the wheels of requirements
+    #[arg(long, value_name = "DIR")]
+    pub find_links: Vec<PathBuf>,
+    /// An environment with requirements installed; it is read, never run
+    #[arg(long, value_name = "DIR")]
+    env: Option<PathBuf>,
+    /// The source tree, to compare with the artifacts
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+}
+
+pub fn rule(name: &str) -> Result<&'static Rule, String> {
+    rules::find(name.trim()).ok_or_else(|| {
+        format!(
+            "there is no such rule; did you mean `{}`?",
+            nearest(name, &rules::names()).unwrap_or_default()
+        )
+    })
+}
+
+impl RunOptions {
+    pub fn policy(&self) -> anyhow::Result<Policy> {
+        Ok(match &self.config {
+            Some(path) => Policy::from_file(path, &rules::names())?,
+            None if self.no_config => Policy::default(),
+            None => Policy::discover(&rules::names())?,
+        })
+    }
+
+    /// Reads what the selected rules need of the artifacts, and `also` that.
+    pub fn load(&self, paths: &[PathBuf], also: Needs) -> anyhow::Result<(Run, Selection)> {
+        let policy = self.policy()?;
+        let selection = Selection::new(&policy, &self.select, &self.ignore);
+        let needs = selection.needs(&policy) | also;
+        Ok((self.load_with(paths, policy, needs)?, selection))
+    }
+
+    pub fn load_with(
+        &self,
+        paths: &[PathBuf],
+        policy: Policy,
+        needs: Needs,
+    ) -> anyhow::Result<Run> {
+        let surroundings = Surroundings {
+            find_links: self.find_links.clone(),
+            env: self.env.clone(),
+            source: self.source.clone(),
+        };
+        let run = Run::load(&inputs::find(paths)?, policy, needs, &surroundings)?;
+        let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
+        run.policy.refuse_misspelt_distributions(&projects)?;
+        Ok(run)
+    }
+}

@@ -1,0 +1,229 @@
+//! One wheel or sdist, read into facts.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Needs;
+use super::contents::{Content, Reader, SourceCache, Visited};
+use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
+use crate::dist::{Algorithm, Spec};
+use crate::member::{Documents, Kind, Member, Members};
+use crate::problem::Problem;
+use crate::recipe::Recipe;
+
+/// A file that is named like an artifact.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: PathBuf,
+    pub kind: Kind,
+    format: Format,
+}
+
+impl Input {
+    pub fn recognize(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+        let endings = [
+            (".whl", Kind::Wheel, Format::Zip),
+            (".tar.gz", Kind::Sdist, Format::TarGz),
+            (".zip", Kind::Sdist, Format::Zip),
+        ];
+        let (_, kind, format) = endings.into_iter().find(|(ending, ..)| name.ends_with(ending))?;
+        Some(Self { path: path.to_owned(), kind, format })
+    }
+
+    pub fn is_unversioned_zip(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let has_version =
+            name.split('-').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+        self.kind == Kind::Sdist && matches!(self.format, Format::Zip) && !has_version
+    }
+}
+
+pub struct Artifact {
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub file_size: u64,
+    /// If not, it has no members, and `problems` says why.
+    pub readable: bool,
+    pub members: Members,
+    /// In the order of `members`.
+    pub contents: Vec<Content>,
+    pub spec: Spec,
+    /// Empty for a wheel.
+    pub recipe: Recipe,
+    /// Each top-level `.pth` file, with its text.
+    pub path_files: Vec<(String, String)>,
+    /// What is wrong with it as an archive.
+    pub problems: Vec<Problem>,
+    /// Why the public index would refuse it as an archive.
+    pub refusals: Vec<Problem>,
+    /// RECORD against the members, if digests were needed.
+    pub record_problems: Vec<Problem>,
+    /// The members that were needed and could not be read, sorted.
+    unread: Vec<String>,
+}
+
+impl Artifact {
+    pub fn load(input: &Input, needs: Needs, cache: &SourceCache) -> Self {
+        let mut artifact = Self {
+            path: input.path.clone(),
+            kind: input.kind,
+            file_size: 0,
+            readable: false,
+            members: Members::default(),
+            contents: Vec::new(),
+            spec: Spec::default(),
+            recipe: Recipe::default(),
+            path_files: Vec::new(),
+            problems: Vec::new(),
+            refusals: Vec::new(),
+            record_problems: Vec::new(),
+            unread: Vec::new(),
+        };
+        let named = Spec::from_file_name(input.kind, &artifact.file_name());
+        let reader = Reader { kind: input.kind, project: &named.name, needs, cache };
+        match archive::read(&input.path, input.format, &reader)
+            .and_then(|listing| within_limits(listing, &reader))
+        {
+            Ok(listing) => artifact.absorb(listing, &reader),
+            Err(problem) => (artifact.spec, artifact.problems) = (named, vec![*problem]),
+        }
+        if artifact.readable && needs.any(Needs::DIGESTS) {
+            artifact.verify_record();
+        }
+        artifact
+    }
+
+    pub fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The members with what their bytes told.
+    pub fn files(&self) -> impl Iterator<Item = (&Member, &Content)> {
+        self.members.iter().zip(&self.contents)
+    }
+
+    /// Whether one of `problems` is why a member that was needed could not be read.
+    pub fn lost(&self, problem: &Problem) -> bool {
+        problem.member.as_ref().is_some_and(|member| self.unread.binary_search(member).is_ok())
+    }
+
+    fn absorb(&mut self, listing: Listing<Visited>, reader: &Reader<'_>) {
+        (self.readable, self.file_size) = (true, listing.file_size);
+        (self.problems, self.refusals) = (listing.problems, listing.refusals);
+        let top_folder = (self.kind == Kind::Sdist).then(|| top_folder(&listing.files)).flatten();
+        let prefix = top_folder.as_ref().map(|folder| format!("{folder}/")).unwrap_or_default();
+        for problem in self.problems.iter_mut().chain(&mut self.refusals) {
+            problem.member = problem.member.take().map(|path| without_prefix(path, &prefix));
+        }
+
+        let mut documents = Documents::new();
+        let mut files: Vec<(Member, Content)> = Vec::with_capacity(listing.files.len());
+        for (entry, visited) in listing.files {
+            let is_unread = visited.is_none() && !matches!(reader.want(&entry), Want::Skip);
+            let Entry { path, size, compressed_size, crc32, .. } = entry;
+            let Visited { content, sha256, document } = visited.unwrap_or_default();
+            let path = without_prefix(path, &prefix);
+            self.unread.extend(is_unread.then(|| path.clone()));
+            documents.extend(document.map(|bytes| (path.clone(), bytes)));
+            files.push((Member { path, size, compressed_size, crc32, sha256 }, content));
+        }
+        self.unread.sort();
+        (self.members, self.contents) = Members::with_values(files);
+
+        self.spec = Spec::read(
+            self.kind,
+            &self.file_name(),
+            top_folder.as_deref(),
+            &self.members,
+            &documents,
+        );
+        match self.kind {
+            Kind::Sdist => self.recipe = Recipe::read(&self.spec.name, &self.members, &documents),
+            Kind::Wheel => {
+                let path_files = documents.into_iter().filter(|(path, _)| path.ends_with(".pth"));
+                self.path_files = path_files
+                    .map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()))
+                    .collect();
+            }
+        }
+    }
+
+    fn verify_record(&mut self) {
+        let Some(record) = self.spec.record.take() else { return };
+        let rehasher = Rehasher(record.other_algorithms());
+        let reread =
+            (!rehasher.0.is_empty()).then(|| archive::read(&self.path, Format::Zip, &rehasher));
+        match reread.transpose() {
+            Ok(listing) => {
+                let files = listing.into_iter().flat_map(|listing| listing.files);
+                let digests =
+                    files.filter_map(|(entry, digest)| Some((entry.path, digest??))).collect();
+                self.record_problems = record.verify(&self.members, &digests);
+            }
+            Err(problem) => self.problems.push(*problem),
+        }
+    }
+}
+
+fn without_prefix(mut path: String, prefix: &str) -> String {
+    if path.starts_with(prefix) {
+        path.drain(..prefix.len());
+    }
+    path
+}
+
+/// The folder that holds an sdist's PKG-INFO, or else the one that holds all of it.
+fn top_folder(files: &[(Entry, Option<Visited>)]) -> Option<String> {
+    let mut tops = files.iter().map(|(entry, _)| entry.path.split_once('/'));
+    let described = tops
+        .clone()
+        .flatten()
+        .find(|(top, rest)| *rest == "PKG-INFO" && !top.ends_with(".egg-info"));
+    let (top, _) = described.or_else(|| {
+        let first = tops.next()??;
+        tops.all(|other| other.is_some_and(|(top, _)| top == first.0)).then_some(first)
+    })?;
+    Some(top.to_owned())
+}
+
+fn within_limits(
+    listing: Listing<Visited>,
+    reader: &Reader<'_>,
+) -> Result<Listing<Visited>, Box<Problem>> {
+    for (entry, visited) in &listing.files {
+        let too_large = reader.exceeded_limit(entry).map(|(limit, what)| {
+            format!("it is past the limit of {} MiB for one {what}", limit >> 20)
+        });
+        let unparsed =
+            visited.as_ref().and_then(|visited| visited.content.source.as_ref()?.unparsed.as_ref());
+        let too_deep =
+            unparsed.filter(|unparsed| unparsed.past_limit).map(|unparsed| unparsed.reason.clone());
+        if let Some(reason) = too_large.or(too_deep) {
+            let path = &entry.path;
+            return Err(Box::new(
+                Problem::new(path, format!("`{path}` cannot be checked: {reason}")).member(path),
+            ));
+        }
+    }
+    Ok(listing)
+}
+
+/// Reads again the rare members that RECORD hashes with something other than SHA-256.
+struct Rehasher(BTreeMap<String, Algorithm>);
+
+impl Visitor for Rehasher {
+    type Facts = Option<Vec<u8>>;
+
+    fn want(&self, entry: &Entry) -> Want {
+        if self.0.contains_key(&entry.path) { Want::Any } else { Want::Skip }
+    }
+
+    fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Self::Facts {
+        let algorithm = self.0.get(&entry.path)?;
+        match contents {
+            Contents::Whole(mut bytes) => algorithm.digest(&mut bytes).ok(),
+            Contents::Stream(mut stream) => algorithm.digest(&mut stream).ok(),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns each member's bytes into facts, in the one pass that inflates them.
+
+use std::io::BufRead;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use sha2::Digest;
+
+use super::{Needs, conventions};
+use crate::archive::sniff::{self, Native, NativeProbe, Secret};
+use crate::archive::{Contents, Entry, Visitor, Want, limits};
+use crate::member::{Kind, Sha256, file_name};
+use crate::python::{self, Detail, Source};
+use crate::{dist, recipe};
+
+/// A larger file among a wheel's scripts is a binary.
+const SCRIPT_SIZE: u64 = 1 << 20;
+
+/// What a member's bytes told.
+#[derive(Clone, Debug, Default)]
+pub struct Content {
+    pub source: Option<Arc<Source>>,
+    pub native: Option<Box<Native>>,
+    pub secret: Option<Box<Secret>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Visited {
+    pub content: Content,
+    pub sha256: Option<Sha256>,
+    pub document: Option<Vec<u8>>,
+}
+
+/// Identical source is parsed once a run.
+#[derive(Default)]
+pub struct SourceCache(Mutex<FxHashMap<Sha256, Arc<OnceLock<Arc<Source>>>>>);
+
+impl SourceCache {
+    fn scan(&self, digest: Sha256, bytes: &[u8], detail: Detail) -> Arc<Source> {
+        let slot = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(digest)
+            .or_default()
+            .clone();
+        slot.get_or_init(|| Arc::new(python::scan(bytes, detail))).clone()
+    }
+}
+
+pub struct Reader<'a> {
+    pub kind: Kind,
+    /// As the file's name has it, normalized.
+    pub project: &'a str,
+    pub needs: Needs,
+    pub cache: &'a SourceCache,
+}
+
+impl Reader<'_> {
+    /// An entry's path from the wheel's root or the sdist's top folder.
+    fn path<'e>(&self, entry: &'e Entry) -> &'e str {
+        match self.kind {
+            Kind::Wheel => &entry.path,
+            Kind::Sdist => entry.path.split_once('/').map_or(&entry.path, |(_, rest)| rest),
+        }
+    }
+
+    fn is_document(&self, path: &str) -> bool {
+        dist::is_document(self.kind, path)
+            || match self.kind {
+                Kind::Wheel => {
+                    path.ends_with(".pth")
+                        && (!path.contains('/')
+                            || path.contains("lib/") && path.matches('/').count() == 2)
+                }
+                Kind::Sdist => recipe::is_document(path),
+            }
+    }
+
+    fn is_script(&self, path: &str) -> bool {
+        self.kind == Kind::Wheel
+            && path
+                .split_once('/')
+                .is_some_and(|(top, rest)| top.ends_with(".data") && rest.starts_with("scripts/"))
+    }
+
+    fn parses(&self, path: &str, size: u64) -> bool {
+        if !self.needs.any(Needs::SOURCE) {
+            return self.needs.any(Needs::INITIALIZERS)
+                && file_name(path) == "__init__.py"
+                && self.is_runtime(path);
+        }
+        match conventions::is_python_file(path) {
+            true => self.needs.any(Needs::ALL_SOURCE) || self.is_runtime(path),
+            false => self.is_script(path) && size <= SCRIPT_SIZE,
+        }
+    }
+
+    /// An sdist's tests are often most of it, and no rule reads them by default.
+    fn is_runtime(&self, path: &str) -> bool {
+        let top_folder = path.split_once('/').map(|(top, _)| top);
+        self.kind == Kind::Wheel
+            || top_folder.is_none_or(|top| {
+                !conventions::is_aside(top) || conventions::name_mentions(self.project, top)
+            })
+    }
+
+    fn hashes(&self, path: &str) -> bool {
+        self.needs.any(Needs::DIGESTS)
+            && (self.kind == Kind::Wheel || conventions::is_python_file(path))
+    }
+
+    fn probes(&self) -> bool {
+        self.kind == Kind::Wheel && self.needs.any(Needs::NATIVE)
+    }
+
+    fn seeks_secret(&self, path: &str, size: u64) -> bool {
+        self.needs.any(Needs::SECRETS) && sniff::may_hold_secret(path, size)
+    }
+
+    /// The limit that keeps a member from being read, as its size and what it applies to.
+    pub fn exceeded_limit(&self, entry: &Entry) -> Option<(u64, &'static str)> {
+        let path = self.path(entry);
+        let limit = match path {
+            _ if entry.size <= limits::DOCUMENT_SIZE.min(limits::SOURCE_SIZE) => return None,
+            _ if conventions::is_python_file(path) => (limits::SOURCE_SIZE, "Python file"),
+            _ if !self.is_document(path) => return None,
+            _ if matches!(file_name(path), "RECORD" | "SOURCES.txt") => {
+                (limits::RECORD_SIZE, "list of files")
+            }
+            _ => (limits::DOCUMENT_SIZE, "metadata file"),
+        };
+        (entry.size > limit.0).then_some(limit)
+    }
+
+    fn whole(&self, entry: &Entry, bytes: &[u8]) -> Visited {
+        let path = self.path(entry);
+        let is_python = || conventions::is_python_file(path) || bytes.starts_with(b"#!python");
+        let parses = self.parses(path, entry.size) && is_python();
+        let sha256 = (parses || self.hashes(path)).then(|| sha2::Sha256::digest(bytes).into());
+        let detail = Detail { attributes: self.needs.any(Needs::ATTRIBUTES) };
+        let native = self.probes().then(|| {
+            let mut probe = NativeProbe::new(entry.size);
+            probe.feed(bytes);
+            probe.finish()
+        });
+        let content = Content {
+            source: sha256.filter(|_| parses).map(|digest| self.cache.scan(digest, bytes, detail)),
+            native: native.flatten().map(Box::new),
+            secret: self
+                .seeks_secret(path, entry.size)
+                .then(|| sniff::find_secret(path, bytes))
+                .flatten()
+                .map(Box::new),
+        };
+        Visited { content, sha256, document: self.is_document(path).then(|| bytes.to_vec()) }
+    }
+
+    fn streamed(&self, entry: &Entry, stream: &mut dyn BufRead) -> Visited {
+        let mut hasher = self.hashes(self.path(entry)).then(sha2::Sha256::new);
+        let mut probe = self.probes().then(|| NativeProbe::new(entry.size));
+        // The archive reports a failed read itself, and drops these facts.
+        while let Ok(chunk @ [_, ..]) = stream.fill_buf() {
+            hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
+            probe.iter_mut().for_each(|probe| probe.feed(chunk));
+            let read = chunk.len();
+            stream.consume(read);
+        }
+        let content = Content {
+            native: probe.and_then(NativeProbe::finish).map(Box::new),
+            ..Content::default()
+        };
+        Visited { content, sha256: hasher.map(|hasher| hasher.finalize().into()), document: None }
+    }
+}
+
+impl Visitor for Reader<'_> {
+    type Facts = Visited;
+
+    fn want(&self, entry: &Entry) -> Want {
+        let path = self.path(entry);
+        if self.exceeded_limit(entry).is_some() {
+            Want::Skip
+        } else if self.parses(path, entry.size)
+            || self.is_document(path)
+            || self.seeks_secret(path, entry.size)
+        {
+            Want::Whole
+        } else if self.hashes(path)
+            || self.probes()
+            || (self.kind == Kind::Wheel && self.needs.any(Needs::INTEGRITY))
+        {
+            Want::Any
+        } else {
+            Want::Skip
+        }
+    }
+
+    fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Visited {
+        match contents {
+            Contents::Whole(bytes) => self.whole(entry, bytes),
+            Contents::Stream(stream) => self.streamed(entry, stream),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! What is kept of a source file. None of it depends on where the file is installed.
+
+use compact_str::CompactString;
+
+use super::Unparsed;
+use crate::targets::{Targets, Truth};
+
+pub type Name = CompactString;
+
+#[derive(Debug, Default)]
+pub struct Source {
+    /// Those that run at import time come first, in the order they run.
+    pub imports: Vec<Import>,
+    /// Dotted names reached as attributes of an imported name; only with [`Detail::attributes`].
+    pub attributes: Vec<Import>,
+    /// The module's own names, sorted.
+    pub bindings: Vec<Binding>,
+    pub exports: Option<Exports>,
+    /// It has names that cannot be listed: `import *`, `__getattr__`, `globals()` or `exec`.
+    pub open_namespace: bool,
+    pub hooks: Vec<Hook>,
+    /// The last name of each function that a statement calls at import time, with its line.
+    pub calls: Vec<(Name, u32)>,
+    /// Where it imports a computed name: the strings that could be that name.
+    pub possible_imports: Vec<Name>,
+    pub hazards: Vec<Hazard>,
+    pub body: Body,
+    /// With this, all else is empty.
+    pub unparsed: Option<Box<Unparsed>>,
+    /// The lines that sites point at, each ended by `\n`.
+    pub(super) excerpts: String,
+}
+
+impl Source {
+    pub fn unparsed(reason: Unparsed) -> Self {
+        Self {
+            unparsed: Some(Box::new(reason)),
+            open_namespace: true,
+            body: Body::Code,
+            ..Self::default()
+        }
+    }
+
+    pub fn excerpt(&self, site: Site) -> &str {
+        self.excerpts[site.excerpt as usize..].lines().next().unwrap_or_default()
+    }
+
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
+        let index = self.bindings.binary_search_by(|binding| binding.name.as_str().cmp(name));
+        index.ok().map(|index| &self.bindings[index])
+    }
+}
+
+/// Facts that cost time or memory, and that few runs need.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    pub attributes: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Body {
+    /// Comments and a docstring at most.
+    #[default]
+    Empty,
+    /// Declares a namespace package in the manner of `pkgutil` or `pkg_resources`.
+    NamespaceDeclaration,
+    Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub line: u32,
+    pub(super) excerpt: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub anchor: Anchor,
+    /// Empty in `from . import x`.
+    pub module: Name,
+    /// What `from` takes; `*` for a star.
+    pub names: Box<[Name]>,
+    pub when: When,
+    pub site: Site,
+}
+
+/// What a module name is relative to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor {
+    Absolute,
+    /// So many dots, from the importer's package.
+    Package(u8),
+    /// So many dots, from the importer's `__name__`.
+    OwnName(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct When {
+    pub timing: Timing,
+    pub guard: Guard,
+    /// The conditions around it.
+    pub holds: Truth,
+}
+
+impl When {
+    pub const ALWAYS: Self =
+        Self { timing: Timing::ImportTime, guard: Guard::None, holds: Truth::TRUE };
+
+    /// Where importing the module certainly runs this, with nothing to catch its failure.
+    pub fn certain(self) -> Targets {
+        match (self.timing, self.guard) {
+            (Timing::ImportTime, Guard::None) => self.holds.certain,
+            _ => Targets::NONE,
+        }
+    }
+
+    /// One word for reports.
+    pub fn describe(self) -> &'static str {
+        match (self.timing, self.guard) {
+            (Timing::Typing, _) => "typing",
+            (_, Guard::Handled | Guard::Reraised) => "guarded",
+            (Timing::Main, _) => "main",
+            (Timing::Deferred, _) => "deferred",
+            (Timing::ImportTime, _) if self.holds == Truth::TRUE => "import-time",
+            (Timing::ImportTime, _) => "conditional",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Timing {
+    ImportTime,
+    /// In a function, or a `lazy import`.
+    Deferred,
+    /// Under `if __name__ == "__main__"`.
+    Main,
+    /// Under `if TYPE_CHECKING`.
+    Typing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Guard {
+    None,
+    /// A handler catches `ImportError`, only to raise or exit.
+    Reraised,
+    /// A handler catches `ImportError`, or a test for the module's presence comes first.
+    Handled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: Name,
+    pub value: Value,
+    pub typing_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    Function,
+    Class,
+    /// A number, a string or a display: nothing that can be called.
+    Literal,
+    Other,
+    /// Bound by `import`, with its place in [`Source::imports`].
+    Module {
+        import: u32,
+        aliased: bool,
+    },
+    /// Bound by `from`, with its place in [`Source::imports`] and in that import's names.
+    Imported {
+        import: u32,
+        name: u32,
+    },
+}
+
+/// `__all__`.
+#[derive(Clone, Debug, Default)]
+pub struct Exports {
+    pub names: Vec<Name>,
+    /// Some part of it is not a literal.
+    pub computed: bool,
+}
+
+/// Code that changes how imports are found.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub kind: HookKind,
+    pub timing: Timing,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HookKind {
+    SysPath,
+    PackagePath,
+    Finder,
+    /// A write to `sys.modules`.
+    Alias(Key),
+}
+
+/// What is known of a string.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Key {
+    pub prefix: Name,
+    /// The prefix is all of it.
+    pub complete: bool,
+    /// It starts with `__name__` or `__package__`.
+    pub from_own_name: bool,
+}
+
+/// Code that some Pythons cannot run.
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub kind: HazardKind,
+    /// The syntax, expression or name, as a message shows it.
+    pub what: Name,
+    /// The Pythons that have it.
+    pub supported: Targets,
+    /// Where it is reached and fails.
+    pub fails_on: Targets,
+    pub timing: Timing,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HazardKind {
+    Syntax,
+    Annotation,
+    Expression,
+    Name,
+}

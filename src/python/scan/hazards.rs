@@ -1,0 +1,165 @@
+//! Expressions and names that some Pythons cannot evaluate.
+
+use ruff_python_ast::{Expr, ExprBinOp, ExprContext, ExprName, ExprSubscript, Operator};
+use ruff_text_size::{Ranged, TextSize};
+
+use super::Scanner;
+use super::scope::Qualified;
+use crate::python::{Guard, Hazard, HazardKind, Name, Timing, stdlib};
+use crate::targets::{Python, Targets};
+
+const fn since(minor: u8) -> Targets {
+    Targets::since(Python::three(minor))
+}
+
+impl Scanner<'_> {
+    /// Records something that fails outside `supported`, if it is certainly reached there.
+    fn hazard(
+        &mut self,
+        kind: HazardKind,
+        what: Name,
+        supported: Targets,
+        bound_on: Targets,
+        start: TextSize,
+    ) {
+        let when = self.context.when;
+        let mut fails_on = (when.holds.certain & bound_on) - supported;
+        if self.context.in_annotation {
+            // From 3.14 an annotation is evaluated only when something asks for it.
+            fails_on = fails_on - since(14);
+        }
+        let is_caught = self.context.handled || when.guard == Guard::Handled;
+        let repeats = |last: &Hazard| {
+            (&last.what, last.fails_on, last.timing) == (&what, fails_on, when.timing)
+        };
+        if fails_on.is_empty()
+            || is_caught
+            || when.timing == Timing::Typing
+            || self.source.hazards.last().is_some_and(repeats)
+        {
+            return;
+        }
+        let site = self.site(start);
+        self.source.hazards.push(Hazard {
+            kind,
+            what,
+            supported,
+            fails_on,
+            timing: when.timing,
+            site,
+        });
+    }
+
+    fn evaluated_type(
+        &mut self,
+        what: Name,
+        supported: Targets,
+        bound_on: Targets,
+        start: TextSize,
+    ) {
+        let kind = if self.context.in_annotation {
+            HazardKind::Annotation
+        } else {
+            HazardKind::Expression
+        };
+        self.hazard(kind, what, supported, bound_on, start);
+    }
+
+    pub(super) fn note_stdlib_name(&mut self, chain: &Expr, qualified: &Qualified) {
+        let Some((name, supported)) = stdlib::restricted_name(&qualified.name) else { return };
+        if chain.as_attribute_expr().is_some_and(|attribute| attribute.ctx == ExprContext::Store) {
+            self.patched.push(name.into());
+        }
+        self.hazard(HazardKind::Name, name.into(), supported, qualified.bound_on, chain.start());
+    }
+
+    pub(super) fn note_new_builtin(&mut self, name: &ExprName) {
+        let supported = match name.id.as_str() {
+            "ExceptionGroup" | "BaseExceptionGroup" => since(11),
+            "EncodingWarning" | "aiter" | "anext" => since(10),
+            _ => return,
+        };
+        if self.scope.meaning(&name.id).is_none() && !self.source.open_namespace {
+            self.hazard(
+                HazardKind::Name,
+                name.id.as_str().into(),
+                supported,
+                Targets::ALL,
+                name.start(),
+            );
+        }
+    }
+
+    /// `list[int]`.
+    pub(super) fn note_generic(&mut self, subscript: &ExprSubscript) {
+        let Some(class) = self.scope.qualified(&subscript.value, true) else { return };
+        let Some(supported) = subscriptable(&class.name) else { return };
+        let builtin = class.name.strip_prefix("builtins.");
+        // A star import may have replaced a builtin.
+        if builtin.is_some() && self.source.open_namespace && !self.context.in_annotation {
+            return;
+        }
+        let what = [builtin.unwrap_or(&class.name), "[...]"].into_iter().collect();
+        self.evaluated_type(what, supported, class.bound_on, subscript.start());
+    }
+
+    /// `X | Y`, between types.
+    pub(super) fn note_union(&mut self, operation: &ExprBinOp) {
+        if operation.op != Operator::BitOr {
+            return;
+        }
+        let sides = [&*operation.left, &*operation.right];
+        if self.context.in_annotation
+            || sides.iter().any(|side| self.is_surely_a_type(side))
+                && !sides.iter().any(|side| side.is_call_expr())
+        {
+            self.evaluated_type(
+                Name::const_new("X | Y"),
+                since(10),
+                Targets::ALL,
+                operation.start(),
+            );
+        }
+    }
+
+    fn is_surely_a_type(&self, expr: &Expr) -> bool {
+        let class = expr.as_subscript_expr().map_or(expr, |generic| &generic.value);
+        let is_type = |name: Name| match name.split_once('.') {
+            Some(("builtins", name)) => matches!(
+                name,
+                "int" | "float" | "str" | "bytes" | "bool" | "list" | "dict" | "set" | "tuple"
+            ),
+            Some(("typing", _)) => true,
+            _ => false,
+        };
+        expr.is_none_literal_expr() || self.scope.watched(class).is_some_and(is_type)
+    }
+
+    pub(super) fn finish_hazards(&mut self) {
+        self.patched.sort_unstable();
+        self.source.hazards.retain(|hazard| self.patched.binary_search(&hazard.what).is_err());
+        self.source.hazards.shrink_to_fit();
+    }
+}
+
+/// The Pythons on which a class of the standard library takes a subscript.
+fn subscriptable(class: &str) -> Option<Targets> {
+    let minor = match class.rsplit_once('.')? {
+        ("builtins", "list" | "dict" | "set" | "frozenset" | "tuple" | "type")
+        | ("collections", "deque" | "defaultdict" | "OrderedDict" | "Counter" | "ChainMap")
+        | ("collections.abc", _)
+        | ("contextlib", "AbstractContextManager" | "AbstractAsyncContextManager")
+        | ("re", "Pattern" | "Match")
+        | ("os", "PathLike")
+        | ("queue", "Queue" | "LifoQueue" | "PriorityQueue" | "SimpleQueue")
+        | ("asyncio", "Future" | "Task" | "Queue")
+        | ("concurrent.futures", "Future")
+        | ("subprocess", "Popen" | "CompletedProcess")
+        | ("functools", "partial")
+        | ("weakref", "ref" | "WeakSet" | "WeakKeyDictionary" | "WeakValueDictionary") => 9,
+        ("logging", "LoggerAdapter" | "StreamHandler") => 11,
+        ("array", "array") | ("csv", "DictReader" | "DictWriter") => 12,
+        _ => return None,
+    };
+    Some(since(minor))
+}

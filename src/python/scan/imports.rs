@@ -1,0 +1,190 @@
+//! Import statements, and the calls and attributes that amount to them.
+
+use ruff_python_ast::{Expr, ExprCall, Stmt, StmtImport, StmtImportFrom};
+use ruff_text_size::{Ranged, TextSize};
+
+use super::conditions::{elements, integer, last_name, string};
+use super::scope::{Meaning, Qualified};
+use super::{Block, Scanner};
+use crate::dotted;
+use crate::python::{Anchor, Guard, Import, Name, Timing, Value, stdlib};
+use crate::targets::{Python, Targets};
+
+pub fn anchor(dots: u32) -> Anchor {
+    match dots {
+        0 => Anchor::Absolute,
+        _ => Anchor::Package(dots.try_into().unwrap_or(u8::MAX)),
+    }
+}
+
+/// A module name, and the names taken from it.
+type Requested = (Anchor, Name, Box<[Name]>);
+
+impl<'a> Scanner<'a> {
+    pub(super) fn import_statement(&mut self, stmt: &'a StmtImport) {
+        for alias in &stmt.names {
+            let module = alias.name.as_str();
+            let import = self.record_statement(
+                (Anchor::Absolute, module.into(), Box::default()),
+                stmt.is_lazy,
+                alias.start(),
+            );
+            let top_level = dotted::top_level(module);
+            let (name, meant) =
+                alias.asname.as_deref().map_or((top_level, top_level), |name| (name, module));
+            let meaning = self.imported(Anchor::Absolute, meant.into(), is_watched(top_level));
+            self.bind(name, Value::Module { import, aliased: alias.asname.is_some() }, meaning);
+        }
+    }
+
+    pub(super) fn import_from_statement(&mut self, stmt: &'a StmtImportFrom) {
+        let (anchor, module) = (anchor(stmt.level), stmt.module.as_deref().unwrap_or_default());
+        let names = stmt.names.iter().map(|alias| alias.name.as_str().into()).collect();
+        let import =
+            self.record_statement((anchor, module.into(), names), stmt.is_lazy, stmt.start());
+        let watched = anchor == Anchor::Absolute && is_watched(dotted::top_level(module));
+        for (index, alias) in (0..).zip(&stmt.names) {
+            if &alias.name == "*" {
+                self.source.open_namespace = true;
+                continue;
+            }
+            self.postponed_annotations |= module == "__future__" && &alias.name == "annotations";
+            let meaning = match watched || self.detail.attributes {
+                true => self.imported(anchor, dotted::join(module, &alias.name).into(), watched),
+                false => Meaning::Other,
+            };
+            let name = alias.asname.as_ref().unwrap_or(&alias.name);
+            self.bind(name, Value::Imported { import, name: index }, meaning);
+        }
+    }
+
+    fn imported(&self, anchor: Anchor, name: Name, watched: bool) -> Meaning {
+        let when = self.context.when;
+        let bound_on = if when.guard == Guard::None { when.holds.certain } else { Targets::NONE };
+        Meaning::Imported(Qualified { anchor, name, watched, bound_on })
+    }
+
+    fn record_statement(&mut self, requested: Requested, is_lazy: bool, start: TextSize) -> u32 {
+        let mut context = self.timed(if is_lazy { Timing::Deferred } else { Timing::ImportTime });
+        if context.block == Block::Module && self.lazy_modules.contains(&requested.1.as_str()) {
+            context.when.holds.certain &= Targets::before(Python::three(15));
+        }
+        self.within(context, |scanner| scanner.record(requested, start));
+        self.source.imports.len() as u32 - 1
+    }
+
+    fn record(&mut self, (anchor, module, names): Requested, start: TextSize) {
+        let site = self.site(start);
+        self.source.imports.push(Import { anchor, module, names, when: self.context.when, site });
+    }
+
+    pub(super) fn note_import_call(&mut self, call: &ExprCall, callee: Option<&str>) {
+        let requested = match callee {
+            Some("importlib.import_module") => import_module_target(call),
+            Some("builtins.__import__" | "importlib.__import__") => dunder_import_target(call),
+            _ => {
+                // A helper such as `import_string` or `lazy_import` may take any name.
+                let name = last_name(&call.func).unwrap_or_default();
+                self.computes_an_import |= name.starts_with("import_")
+                    || name.ends_with("_import")
+                    || name == "LazyLoader";
+                return;
+            }
+        };
+        match requested.filter(|(anchor, module, _)| {
+            dotted::is_valid(module) || (module.is_empty() && *anchor != Anchor::Absolute)
+        }) {
+            Some(requested) => self.record(requested, call.start()),
+            None => self.computes_an_import = true,
+        }
+    }
+
+    pub(super) fn note_attribute(
+        &mut self,
+        Qualified { anchor, name, .. }: Qualified,
+        start: TextSize,
+    ) {
+        let when = self.context.when;
+        if self.seen_attributes.insert((anchor, name.clone(), when.timing)) {
+            let site = self.site(start);
+            self.source.attributes.push(Import {
+                anchor,
+                module: name,
+                names: Box::default(),
+                when,
+                site,
+            });
+        }
+    }
+
+    pub(super) fn refuse_late_future_imports(&mut self, body: &[Stmt]) {
+        let is_future = |stmt: &&Stmt| {
+            stmt.as_import_from_stmt().is_some_and(|import| {
+                import.level == 0 && import.module.as_deref() == Some("__future__")
+            })
+        };
+        let has_docstring = body
+            .first()
+            .and_then(Stmt::as_expr_stmt)
+            .is_some_and(|first| first.value.is_string_literal_expr());
+        if let Some(late) =
+            body.iter().skip(has_docstring.into()).skip_while(is_future).find(is_future)
+        {
+            self.compile_error =
+                Some(("`from __future__` must come before all other code", late.start()));
+        }
+    }
+
+    pub(super) fn finish_imports(&mut self) {
+        if self.computes_an_import {
+            let modules = self.strings.iter().filter_map(|text| text.split(':').next());
+            let mut names: Vec<Name> =
+                modules.filter(|name| dotted::is_valid(name)).map(Name::from).collect();
+            names.sort_unstable();
+            names.dedup();
+            self.source.possible_imports = names;
+        }
+    }
+}
+
+fn is_watched(top_level: &str) -> bool {
+    matches!(top_level, "six" | "typing_extensions" | "pkg_resources")
+        || stdlib::module(top_level).is_some()
+}
+
+fn import_module_target(call: &ExprCall) -> Option<Requested> {
+    let written = string(call.arguments.find_argument_value("name", 0)?)?;
+    let module = written.trim_start_matches('.');
+    let dots = u8::try_from(written.len() - module.len()).ok()?;
+    let (anchor, module) = match (dots, call.arguments.find_argument_value("package", 1)) {
+        (0, _) => (Anchor::Absolute, module.into()),
+        (_, Some(package)) => match (last_name(package), string(package)) {
+            (Some("__package__"), _) => (Anchor::Package(dots), module.into()),
+            (Some("parent"), _) if is_own_spec(package) => (Anchor::Package(dots), module.into()),
+            (Some("__name__"), _) if package.is_name_expr() => {
+                (Anchor::OwnName(dots), module.into())
+            }
+            (_, Some(package)) => {
+                let base = dotted::prefixes(package).nth_back(usize::from(dots) - 1)?;
+                (Anchor::Absolute, dotted::join(base, module).into())
+            }
+            _ => return None,
+        },
+        (_, None) => return None,
+    };
+    Some((anchor, module, Box::default()))
+}
+
+fn is_own_spec(attribute: &Expr) -> bool {
+    attribute.as_attribute_expr().and_then(|attribute| last_name(&attribute.value))
+        == Some("__spec__")
+}
+
+fn dunder_import_target(call: &ExprCall) -> Option<Requested> {
+    let argument = |name, position| call.arguments.find_argument_value(name, position);
+    let module = string(argument("name", 0)?)?;
+    let dots = argument("level", 4).map_or(Some(0), integer)?;
+    let listed = argument("fromlist", 3).and_then(elements).unwrap_or_default();
+    let names = listed.iter().filter_map(string).filter(|name| dotted::is_identifier(name));
+    Some((anchor(dots.try_into().ok()?), module.into(), names.map(Name::from).collect()))
+}

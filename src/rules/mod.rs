@@ -1,0 +1,99 @@
+//! The rules. Each is a function of facts and policy, in a file with its explanation.
+
+mod contents;
+mod exceptions;
+mod imports;
+mod invalid_archive;
+mod judge;
+mod layout;
+mod metadata;
+mod outcome;
+mod sdist;
+mod selection;
+
+pub use self::judge::Judge;
+pub use self::outcome::{ArtifactSummary, Finding, Item, Outcome, Place, Skipped, Status};
+pub use self::selection::Selection;
+use crate::model::{Distribution, Needs, Run};
+use crate::policy::Level;
+use crate::problem::Problem;
+
+const GROUPS: &[&[&Rule]] = &[
+    &[&invalid_archive::RULE],
+    layout::RULES,
+    imports::RULES,
+    metadata::RULES,
+    contents::RULES,
+    sdist::RULES,
+    &[&exceptions::RULE],
+];
+
+/// Every rule, in the order of the docs.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.iter().flat_map(|group| group.iter().copied())
+}
+
+pub fn names() -> Vec<&'static str> {
+    all().map(|rule| rule.name).collect()
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.name == name)
+}
+
+pub struct Rule {
+    pub name: &'static str,
+    pub default: Level,
+    /// What it finds, as one phrase with no final stop.
+    pub summary: &'static str,
+    /// Markdown paragraphs: what it finds, why that matters, what passes, and how to fix it.
+    pub explanation: &'static str,
+    pub needs: Needs,
+    pub check: Check,
+}
+
+pub enum Check {
+    /// Called for each readable artifact.
+    Each(fn(&Run, &Distribution, &mut Report)),
+    /// Called once, and says which artifact each problem is in.
+    Whole(fn(&Run, &mut Report)),
+    /// Its problems come from outside `check`'s pass over the rules.
+    Elsewhere,
+}
+
+/// What one rule has to say.
+#[derive(Default)]
+pub struct Report {
+    /// The artifact being judged, by its place in the run.
+    current: Option<usize>,
+    problems: Vec<(Option<usize>, Problem)>,
+    skipped: Vec<(Option<usize>, String)>,
+    inapplicable: bool,
+}
+
+impl Report {
+    /// Makes what follows be about an artifact, by its place in the run, or about none.
+    pub fn about(&mut self, artifact: impl Into<Option<usize>>) -> &mut Self {
+        self.current = artifact.into();
+        self
+    }
+
+    /// Give the most telling occurrence of a cause first: it is the one shown.
+    pub fn add(&mut self, problem: Problem) {
+        self.problems.push((self.current, problem));
+    }
+
+    pub fn extend(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        problems.into_iter().for_each(|problem| self.add(problem));
+    }
+
+    /// The rule should have judged this artifact and could not. `--strict` fails on it.
+    pub fn skip(&mut self, reason: impl Into<String>) {
+        self.skipped.push((self.current, reason.into()));
+    }
+
+    /// There is nothing here for the rule to judge, so its exceptions are not stale.
+    pub fn inapplicable(&mut self) {
+        self.inapplicable = true;
+    }
+}
