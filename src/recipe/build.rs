@@ -6,10 +6,10 @@ use super::Recipe;
 use super::layout::is_development_name;
 use super::node::{Node, Place, Value};
 use super::paths::{self, Patterns, first_component, join, within};
-use crate::dist::normalize;
-use crate::known;
+use crate::dist::{clip, normalize};
 use crate::member::{Documents, Members, file_name, parent};
 use crate::problem::Problem;
+use crate::{dotted, known};
 
 /// More missing files than this tell the reader nothing new.
 const MOST_PROBLEMS: usize = 100;
@@ -92,7 +92,7 @@ impl<'a> Build<'a> {
         let mut namesakes = rest.iter().map_while(|member| member.path.strip_prefix(&prefix));
         self.has_folder(stem)
             || self.written.contains(&format!("{stem}.py"))
-            || namesakes.any(|end| ["py", "pyc", "so", "pyd"].contains(&last_extension(end)))
+            || namesakes.any(|end| ["py", "pyc", "so", "pyd"].contains(&dotted::last(end)))
     }
 
     /// A TOML document: absent if it is not shipped, unknown if it cannot be read.
@@ -159,7 +159,7 @@ impl<'a> Build<'a> {
                 .to_owned(),
         };
         let message = format!("{reader} `{}`, which {fact}, {outcome}", clip(path));
-        let problem = Problem::new(clip(path), message).help(help);
+        let problem = Problem::new(path, message).help(help);
         self.report(problem.doubtful_if(absence != Absence::Fails), place);
     }
 
@@ -279,12 +279,4 @@ impl<'a> Build<'a> {
 
 pub fn is_python(path: &str) -> bool {
     path.ends_with(".py") || path.ends_with(".pyi")
-}
-
-fn last_extension(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(_, extension)| extension)
-}
-
-pub fn clip(text: &str) -> &str {
-    &text[..text.floor_char_boundary(200)]
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::build::{Build, Fate, is_python};
-use super::paths::{Patterns, first_component, folders, is_identifier, join, within};
+use super::paths::{Patterns, first_component, folders, join, within};
 use crate::dist::normalize;
+use crate::dotted::is_identifier;
 use crate::known;
 use crate::member::{Members, file_name, parent};
 

@@ -16,7 +16,7 @@ use crate::dist::{EntryPoint, Requirement};
 use crate::member::{Documents, Members, file_name, parent};
 use crate::problem::Problem;
 
-pub use layout::is_development_name;
+pub use paths::folders;
 
 /// Must the loader keep this member's bytes for [`Recipe::read`]?
 pub fn is_document(member_path: &str) -> bool {
@@ -66,5 +66,10 @@ impl Recipe {
         let mut build = build::Build::new(project, members, documents);
         backends::read(&mut build);
         build.finish()
+    }
+
+    /// Each file in its packages, whether it is installed or not.
+    pub fn files(&self) -> impl Iterator<Item = &(String, String)> {
+        self.installs.iter().chain(&self.overlooked).chain(&self.excluded)
     }
 }

@@ -50,11 +50,6 @@ pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?', '[', '{'])
 }
 
-pub fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c))
-        && name.chars().all(unicode_ident::is_xid_continue)
-}
-
 /// A set of patterns. One that matches a folder matches all that is in it.
 pub struct Patterns(Gitignore);
 

@@ -28,8 +28,13 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
             build.need(source, &target.place, "`force-include` names", Absence::Fails);
         }
         let installed = target.text().and_then(|target| clean(target.trim_start_matches('/')));
-        if let (Some(source), Some(installed)) = (clean(source), installed) {
-            build.place(&source, &installed, |_| Fate::Installed);
+        let source = clean(source).filter(|path| build.has_file(path) || build.has_folder(path));
+        match (source, installed) {
+            (Some(source), Some(installed)) => {
+                build.place(&source, &installed, |_| Fate::Installed)
+            }
+            (None, installed) => build.recipe.generated.extend(installed),
+            _ => {}
         }
     }
 

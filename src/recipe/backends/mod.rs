@@ -13,6 +13,7 @@ use super::node::{Node, Place};
 use super::paths::{clean, join};
 use super::{declared, layout};
 use crate::dist::{Requirement, normalize};
+use crate::dotted;
 use crate::problem::Problem;
 
 struct Backend {
@@ -94,10 +95,10 @@ fn choose(build: &mut Build<'_>, system: &Node) -> &'static Backend {
     }
     let module = named.text().and_then(|name| name.split(':').next()).unwrap_or("setuptools");
     let by_module = |top: &str| BACKENDS.iter().find(|backend| backend.modules.contains(&top));
-    let by_name = by_module(module.split('.').next().unwrap_or(module));
+    let by_name = by_module(dotted::top_level(module));
     let search_path = system.get("backend-path");
     let Some((first, place)) = search_path.texts().next() else {
-        // These wrap setuptools, whatever their package is called.
+        // This one wraps setuptools, whatever its package is called.
         return match module.starts_with("scikit_build_core.setuptools") {
             true => by_module("setuptools"),
             false => by_name,

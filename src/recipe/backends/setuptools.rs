@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{MOST_GLOBS, build_requirements, read_scm};
+use crate::dist::clip;
+use crate::dotted;
 use crate::member::{file_name, parent};
-use crate::recipe::build::{Absence, Build, Fate, clip};
+use crate::recipe::build::{Absence, Build, Fate};
 use crate::recipe::node::{Node, Value};
 use crate::recipe::paths::{self, Patterns, clean, folders, join, within};
 use crate::recipe::{declared, layout, manifest, script, setup_cfg};
@@ -137,7 +139,7 @@ fn list_packages(build: &Build<'_>, option: &Node, folders: &mut Folders) -> (No
     for base in bases.strings().take(MOST_GLOBS).filter_map(clean) {
         let found = layout::find_packages(build.members, &base, &include, &exclude, namespaces);
         for package in found.packages.iter().chain(&found.excluded).filter(|_| !base.is_empty()) {
-            let top = package.split('.').next().unwrap_or(package);
+            let top = dotted::top_level(package);
             folders.0.entry(top.to_owned()).or_insert_with(|| join(&base, top));
         }
         packages.extend(found.packages.iter().map(|name| find.place.text(name)));
@@ -269,7 +271,7 @@ fn need_directives(build: &mut Build<'_>, options: &Options, folders: &Folders, 
                 continue;
             }
             // A module of a build requirement would serve too.
-            let is_own = build.has_folder(&folders.of(module.split('.').next().unwrap_or(module)));
+            let is_own = build.has_folder(&folders.of(dotted::top_level(module)));
             if is_own || !has_plugins {
                 build.lacks(&format!("{stem}.py"), place, &reader, Absence::Fails);
             }

@@ -7,6 +7,7 @@ use ruff_text_size::Ranged;
 use super::Script;
 use super::expressions::{attribute_of, join_paths};
 use super::objects::{Item, Object};
+use crate::dotted;
 use crate::recipe::layout;
 use crate::recipe::paths::clean;
 
@@ -116,7 +117,7 @@ impl<'a> Script<'a> {
             std::iter::successors(Some(&*call.func), |e| Some(&*e.as_attribute_expr()?.value));
         let root = root.last().and_then(Expr::as_name_expr).and_then(|name| self.lookup(&name.id));
         if let Some(Item { object: Object::Named(name), .. }) = root {
-            let top = name.split('.').next().unwrap_or_default();
+            let top = dotted::top_level(&name);
             let is_inert = is_standard(top) || top.ends_with("_setup") || top == "setuptools";
             self.has_side_effects |= !is_inert && self.doubt == 0;
         }

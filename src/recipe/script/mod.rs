@@ -10,13 +10,14 @@ mod statements;
 
 use std::collections::BTreeSet;
 
-use super::build::{Absence, Build, clip};
+use super::build::{Absence, Build};
 use super::layout;
 use super::node::{Node, Place, Value};
 use super::paths::{clean, join};
+use crate::dist::clip;
 use crate::member::Members;
 use crate::problem::Problem;
-use crate::{known, python};
+use crate::{dotted, known, python};
 use objects::{Collection, Object, Scope};
 
 const MEMBER: &str = "setup.py";
@@ -190,7 +191,7 @@ impl OwnModules {
         for required in build_requirements.iter().map(String::as_str).chain(["setuptools"]) {
             let listed = known::modules_of(required).unwrap_or_default().into_iter();
             for module in listed.map(str::to_owned).chain(known::guess_modules(required)) {
-                names.remove(module.split('.').next().unwrap_or_default());
+                names.remove(dotted::top_level(&module));
             }
         }
         // A backport's `setup.py` may import the standard module that it is named after.
@@ -203,7 +204,7 @@ impl OwnModules {
 
     /// The file that an import needs and does not find.
     fn absent(&self, build: &Build<'_>, module: &str) -> Option<String> {
-        let (top, stem) = (module.split('.').next()?, module.replace('.', "/"));
+        let (top, stem) = (dotted::top_level(module), module.replace('.', "/"));
         if !self.names.contains(top)
             || self.folders.iter().any(|f| build.has_module(&join(f, &stem)))
         {

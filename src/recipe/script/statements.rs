@@ -5,6 +5,7 @@ use ruff_text_size::Ranged;
 
 use super::objects::{Item, Object};
 use super::{DEEPEST, Script};
+use crate::dotted;
 
 /// Exceptions that neither an absent file nor an absent module raises.
 const UNRELATED_ERRORS: [&str; 4] =
@@ -104,7 +105,7 @@ impl<'a> Script<'a> {
             }
             Stmt::Import(import) => {
                 for alias in &import.names {
-                    let top = alias.name.split('.').next().unwrap_or_default();
+                    let top = dotted::top_level(&alias.name);
                     match &alias.asname {
                         Some(name) => self.bind_import(name, &alias.name),
                         None => self.bind_import(top, top),

@@ -1,0 +1,134 @@
+use super::comparison::{Comparison, Gap};
+use super::file_roles::Role;
+use super::static_metadata;
+use crate::dist::clip;
+use crate::member::{Kind, Member, file_name};
+use crate::model::conventions::is_python_file;
+use crate::model::{Distribution, Needs, Run};
+use crate::policy::Level;
+use crate::problem::Problem;
+use crate::recipe::{Recipe, folders};
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "sdist-mismatch",
+    default: Level::Error,
+    summary: "Modules or static metadata that differ between a release's sdist and wheel",
+    explanation: "\
+What users get then depends on which file their installer picks. The rule finds modules that only \
+one of the two has, modules whose text differs, and metadata that differs although the sdist \
+(metadata 2.2 or later) does not mark it `Dynamic`. From metadata 2.6, a wheel may add to a \
+dynamic field and may not drop from it.
+
+Tests, files that the build configuration excludes, and version files pass. A module that a build \
+hook or a custom command may have made or left out is a warning, and so is package data that the \
+wheel lost. Modules that Cargo, CMake or Meson add pass.
+
+The usual causes are a list of packages that misses a subpackage, and a stale `build/` folder. \
+Build both files in one clean checkout with `python -m build` or `uv build`, which make the wheel \
+from the sdist.",
+    needs: Needs::DIGESTS,
+    check: Check::Each(check),
+};
+
+pub const REBUILD: &str =
+    "delete `build/` and `dist/`, and build both files with `python -m build`";
+
+/// Each finding is put to the wheel, so that a release's many wheels are named.
+fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
+    let sdist = run.release_of(wheel).find(|other| other.kind() == Kind::Sdist);
+    let Some(sdist) = sdist.filter(|_| wheel.kind() == Kind::Wheel) else {
+        return report.inapplicable();
+    };
+    if let (Some(stated), Some(built)) = (sdist.metadata(), wheel.metadata()) {
+        report.extend(static_metadata::differences(stated, built));
+    }
+    // An empty wheel is `missing-content`'s.
+    if wheel.layout.library.is_empty() {
+        return;
+    }
+    let recipe = &sdist.artifact.recipe;
+    let shipped = wheel.layout.library.iter().map(|file| file.path.as_str()).collect();
+    let comparison = Comparison::new(recipe, &sdist.artifact.members, shipped);
+    report.extend(comparison.lost().iter().filter_map(|gap| lost(gap, recipe, &comparison)));
+    if !recipe.external_build {
+        let extra = comparison.extra(|path| !is_python_file(path));
+        report.extend(extra.iter().map(|gap| added(gap, recipe)));
+    }
+    report.extend(changed(wheel, recipe, &comparison));
+}
+
+fn lost(gap: &Gap<'_>, recipe: &Recipe, comparison: &Comparison<'_>) -> Option<Problem> {
+    let message = format!("`{}` is in the sdist and not in the wheel", clip(gap.subject));
+    let problem = Problem::new(gap.subject, message).member(gap.path);
+    match gap.role {
+        // Meson lists what it installs, and a package's folder holds its code generators too.
+        _ if recipe.external_build && recipe.selects_at_run_time => None,
+        Role::Module => Some(
+            problem
+                .help("make the build's list of packages include it, or exclude it there by name")
+                .doubtful_if(recipe.selects_at_run_time || !comparison.is_importable(gap.path)),
+        ),
+        Role::Data => {
+            Some(problem.help("declare it as package data if it is read at run time").doubtful())
+        }
+        Role::Unclear | Role::Incidental => None,
+    }
+}
+
+fn added(gap: &Gap<'_>, recipe: &Recipe) -> Problem {
+    let guess = if recipe.generates_code { ", unless its build generates it" } else { "" };
+    let message = format!("`{}` is in the wheel and not in the sdist{guess}", clip(gap.subject));
+    let help = format!("add it to the sdist; if it is left from an earlier build, {REBUILD}");
+    Problem::new(gap.subject, message)
+        .member(gap.path)
+        .help(help)
+        .doubtful_if(recipe.generates_code)
+}
+
+fn changed(wheel: &Distribution, recipe: &Recipe, comparison: &Comparison<'_>) -> Vec<Problem> {
+    let members = &wheel.artifact.members;
+    // delvewheel adds the loading of its libraries to initializers.
+    let is_repaired = members.iter().any(|member| member.path.ends_with(".dist-info/DELVEWHEEL"));
+    let mut compared = 0;
+    let mut differing: Vec<(&str, &Member, &Member)> = Vec::new();
+    for file in wheel.layout.library.iter().filter(|file| is_python_file(&file.path)) {
+        let (built, origins) = (&members[file.member], comparison.origins(&file.path));
+        let Some(origin) = origins.first() else { continue };
+        if comparison.is_written_by_build(&file.path)
+            || (is_repaired && file_name(&file.path) == "__init__.py")
+        {
+            continue;
+        }
+        compared += usize::from(origin.size > 0);
+        // A member that cannot be read has no digest, and is `invalid-archive`'s.
+        if origins.iter().all(|o| o.sha256.zip(built.sha256).is_some_and(|(a, b)| a != b)) {
+            differing.push((&file.path, built, origin));
+        }
+    }
+
+    // A checkout on Windows has CRLF, which makes every module a little longer.
+    let has_grown = |a: &Member, b: &Member| a.size > b.size && a.size <= 2 * b.size;
+    let grew = differing.iter().all(|(_, built, origin)| has_grown(built, origin));
+    let shrank = differing.iter().all(|(_, built, origin)| has_grown(origin, built));
+    let is_for_windows = wheel.artifact.spec.tags.iter().any(|tag| tag.platform.starts_with("win"));
+    if is_for_windows && grew && differing.len() == compared {
+        return Vec::new();
+    }
+    let may_be_line_ends =
+        is_for_windows && grew || (grew || shrank) && differing.len() == compared && compared > 2;
+    let guess = match (may_be_line_ends, recipe.generates_code) {
+        (true, _) => ", perhaps only in line endings",
+        (_, true) => ", perhaps because the build rewrites it",
+        _ => "",
+    };
+    let problem = |(path, built, _): &(&str, &Member, &Member)| {
+        let subject = folders(path).next().filter(|_| differing.len() > 1).unwrap_or(path);
+        let message = format!("`{}` differs between the wheel and the sdist{guess}", clip(subject));
+        Problem::new(subject, message)
+            .member(&built.path)
+            .help(REBUILD)
+            .doubtful_if(!guess.is_empty())
+    };
+    differing.iter().map(problem).collect()
+}
