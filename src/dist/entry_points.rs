@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::name::{has_keyword, is_dotted_words, is_identifier, is_word};
+use super::name::{has_keyword, is_dotted_words, is_word};
 use super::requirement::split_extras;
 use super::{clip, text};
 use crate::problem::Problem;
@@ -57,7 +57,7 @@ impl Target {
         };
         // A script's target is pasted into an import statement; a plugin's is looked up by name.
         let is_valid = |dotted: &str| match is_script {
-            true => dotted.split('.').all(is_identifier) && !has_keyword(dotted),
+            true => crate::dotted::is_valid(dotted) && !has_keyword(dotted),
             false => is_dotted_words(dotted),
         };
         (rest.trim().is_empty() && is_valid(module) && attribute.is_none_or(is_valid))

@@ -23,13 +23,6 @@ pub(super) fn is_word(c: char) -> bool {
     c == '_' || c.is_alphanumeric()
 }
 
-/// Python's `str.isidentifier`, which keywords pass too.
-pub(super) fn is_identifier(text: &str) -> bool {
-    let mut chars = text.chars();
-    chars.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
-        && chars.all(unicode_ident::is_xid_continue)
-}
-
 /// Whether this is runs of word characters joined by dots.
 pub(super) fn is_dotted_words(text: &str) -> bool {
     text.split('.').all(|part| !part.is_empty() && part.chars().all(is_word))

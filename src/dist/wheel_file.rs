@@ -8,6 +8,7 @@ use super::metadata::major_minor;
 use super::text;
 use super::{Tag, clip};
 use crate::problem::Problem;
+use crate::words::listed;
 
 /// More tags than a file name can sensibly hold. It bounds the expansion of compressed sets.
 const MOST_TAGS: usize = 4096;
@@ -33,7 +34,7 @@ pub(super) fn check(member: &str, bytes: &[u8], file: &FileName) -> Vec<Problem>
     require("Root-Is-Purelib", &purelib_fault);
     require("Tag", &|_| file.is_valid().then(|| tags_fault(&fields, &file.tags))?);
     if !absent.is_empty() {
-        let message = format!("`WHEEL` lacks `{}`", absent.join("` and `"));
+        let message = format!("`WHEEL` lacks {}", listed(absent));
         problems.push(Problem::new("WHEEL", message).help(REBUILD).member(member));
     }
     if file.is_valid() {

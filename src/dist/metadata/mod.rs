@@ -11,7 +11,6 @@ pub(super) use license::{is_license_text, license_file_faults};
 pub(super) use refusals::refusals;
 
 use super::headers::{Field, Headers};
-use super::name::is_identifier;
 use super::text;
 use super::{Requirement, Specifiers, Version, clip, normalize};
 use crate::problem::Problem;
@@ -173,7 +172,7 @@ impl ImportName {
             Some((name, option)) => (option.trim() == "private").then_some((name.trim(), true))?,
             None => (value, false),
         };
-        name.split('.').all(is_identifier).then(|| Self { name: name.into(), private, line })
+        crate::dotted::is_valid(name).then(|| Self { name: name.into(), private, line })
     }
 }
 

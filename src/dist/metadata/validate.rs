@@ -9,6 +9,7 @@ use crate::dist::requirement::is_valid_name;
 use crate::dist::{Requirement, Version, clip, normalize};
 use crate::member::file_name;
 use crate::problem::Problem;
+use crate::words::listed;
 
 pub fn problems(metadata: &Metadata, hidden: &Hidden) -> Vec<Problem> {
     let spec_version = metadata.spec_version();
@@ -37,7 +38,7 @@ pub fn problems(metadata: &Metadata, hidden: &Hidden) -> Vec<Problem> {
 fn absent(metadata: &Metadata, hidden: &Hidden) -> Option<Problem> {
     let is_absent = |name: &&str| metadata.field(name).is_none() && !hidden.includes(name);
     let names: Vec<&str> = REQUIRED.into_iter().filter(is_absent).collect();
-    let message = format!("`{}` lacks `{}`", file_name(&metadata.member), names.join("` and `"));
+    let message = format!("`{}` lacks {}", file_name(&metadata.member), listed(&names));
     let problem = Problem::new(*names.first()?, message).member(&metadata.member);
     Some(problem.help("rebuild with a current build backend"))
 }

@@ -1,0 +1,30 @@
+use crate::model::{Distribution, Needs, Run};
+use crate::policy::Level;
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "index-refusal",
+    default: Level::Warning,
+    summary: "A legal artifact that the public index would refuse",
+    explanation: "\
+PyPI, or twine on the way there, refuses some files that install well: a local version, a \
+requirement by URL, a `linux_x86_64` tag, an unknown classifier, a file name that is not \
+normalized, a `.zip` sdist, a field newer than `Metadata-Version`, a malformed URL or email \
+address, a file past the default size limit, or an unusual zip structure. An upload that fails \
+halfway leaves a partial release, so this is an error in `release`.
+
+What another rule reports as an error is not repeated. What PyPI may since have come to accept, or \
+refuses only for a new project, stays a warning.
+
+Two of PyPI's checks are not covered: rendering a reStructuredText description, which \
+`twine check` does, and its scan for malware. Nor is anything that depends on the index's state, \
+such as a name or a version that is taken.
+
+Ignore this rule if you publish to a private index.",
+    needs: Needs::LISTING,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    report.extend(dist.artifact.refusals.iter().chain(&dist.artifact.spec.refusals).cloned());
+}
