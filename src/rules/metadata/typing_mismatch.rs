@@ -1,5 +1,6 @@
 use crate::dotted;
 use crate::member::{Kind, file_name};
+use crate::model::conventions::{is_aside_module, is_vendored_module};
 use crate::model::{Distribution, Form, ModuleId, Needs, Run};
 use crate::policy::Level;
 use crate::problem::Problem;
@@ -15,8 +16,8 @@ extension module, so without a `.pyi` stub all that comes from one is untyped. T
 stub whose module is not in the wheel: code that imports it passes the type checker and fails when \
 it runs.
 
-Only wheels are judged. Stub-only packages, private stubs (which often hold only types), stubs for \
-an extension's own submodules, and extensions compiled from shipped source pass.
+Only wheels are judged. Tests, vendored code, stub-only packages, private stubs (which often hold \
+only types), stubs for an extension's submodules, and extensions compiled from shipped source pass.
 
 Ship the missing stub, or remove the stale one. The rule is off unless it is selected.",
     needs: Needs::LISTING,
@@ -27,10 +28,12 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     if dist.kind() != Kind::Wheel {
         return report.inapplicable();
     }
-    report.extend(dist.modules.ids().filter_map(|module| missing_stub(dist, module)));
-    report.extend(dist.layout.library.iter().filter_map(|file| {
+    let missing = dist.modules.ids().filter_map(|module| missing_stub(dist, module));
+    let orphans = dist.layout.library.iter().filter_map(|file| {
         Some(orphan_stub(dist, &file.path)?.member(dist.member_path(file.member)))
-    }));
+    });
+    let is_own_api = |module: &str| !is_aside_module(module) && !is_vendored_module(module);
+    report.extend(missing.chain(orphans).filter(|problem| is_own_api(&problem.subject)));
 }
 
 fn missing_stub(dist: &Distribution, module: ModuleId) -> Option<Problem> {
