@@ -1,0 +1,66 @@
+use super::{is_aside, is_fixture_folder, lies_in};
+use crate::archive::sniff::{Secret, SecretKind};
+use crate::model::{Distribution, Needs, Run, conventions};
+use crate::policy::Level;
+use crate::problem::Problem;
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "secret-file",
+    default: Level::Error,
+    summary: "Credentials shipped by accident",
+    explanation: "\
+A file of credentials is in the artifact: a `.pypirc`, `.env`, `.netrc`, `.npmrc` or cloud \
+credentials file with a password or token in it, a private key, or a checkout's `.git/config`, \
+where CI systems keep their tokens. Uploads are mirrored within minutes, so deleting a release does \
+not take a secret back. The report gives the line's number and never its text.
+
+Templates such as `.env.example`, placeholders, references to variables, certificates and keys \
+with no body pass, as do the keys and fixtures of tests and examples. Any other credential under \
+tests, examples or docs is a warning, and so is a `.env` whose values do not look secret. Only \
+files with such names are read; source code is not searched.
+
+Exclude the file in the build configuration. If the artifact has left your machine, revoke the \
+credential too.",
+    needs: Needs::SECRETS,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    for (member, content) in dist.artifact.files() {
+        report.extend(content.secret.as_ref().and_then(|secret| judge(dist, &member.path, secret)));
+    }
+}
+
+fn judge(dist: &Distribution, path: &str, secret: &Secret) -> Option<Problem> {
+    const REVOKE: &str = "exclude it from the build, and revoke the credential if the artifact was shared";
+    let is_for_show = is_aside(dist, path) || is_named_as_made_up(dist, path);
+    let (complaint, help) = match secret.kind {
+        SecretKind::PrivateKey | SecretKind::Settings if is_for_show => return None,
+        _ if lies_in(dist, path, is_fixture_folder) => return None,
+        SecretKind::PrivateKey => ("holds a private key", REVOKE),
+        SecretKind::Password => ("holds a password or token", REVOKE),
+        SecretKind::GitConfig => (
+            "is a checkout's configuration, which can hold tokens and private addresses",
+            "exclude the `.git` folder from the build",
+        ),
+        SecretKind::Settings => (
+            "holds one machine's settings, which may be secret",
+            "exclude it from the build, or rename it `.env.example` if it is a template",
+        ),
+    };
+    let problem = Problem::new(path, format!("`{path}` {complaint}")).member(path).help(help);
+    // The line has no excerpt, since that would print the secret.
+    let problem = Problem { line: secret.line, ..problem };
+    Some(problem.doubtful_if(is_for_show || secret.kind == SecretKind::Settings))
+}
+
+/// As `dummyserver/ca.key` or `.env.test` is.
+fn is_named_as_made_up(dist: &Distribution, path: &str) -> bool {
+    const STARTS: [&str; 8] =
+        ["test", "dummy", "fake", "mock", "example", "sample", "snakeoil", "localhost"];
+    path.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
+        STARTS.iter().any(|start| word.starts_with(start))
+            && !conventions::name_mentions(dist.name(), word)
+    })
+}
