@@ -10,7 +10,8 @@ use wheelgate::archive::limits;
 const WHEEL: &str = "dist/acme-1.0-py3-none-any.whl";
 const SDIST: &str = "dist/acme-1.0.tar.gz";
 /// Its finding shows that the run went on.
-const NEIGHBOUR: &str = "=== other-1.0-py3-none-any.whl\n--- other/__init__.py\n--- other/.DS_Store\n";
+const NEIGHBOUR: &str =
+    "=== other-1.0-py3-none-any.whl\n--- other/__init__.py\n--- other/.DS_Store\n";
 
 fn wheel_with(path: &str, bytes: Vec<u8>) -> Vec<u8> {
     let mut files: Files = builder::wheel("acme-1.0-py3-none-any", "--- acme/__init__.py\n");
@@ -27,7 +28,8 @@ fn assert_unreadable(path: &str, bytes: &[u8], cause: &str) {
     for selection in ["", "--select junk-file", "--ignore invalid-archive"] {
         let ran = workspace.run(&format!("check --format json {selection}"));
         let findings = &ran.json()["findings"];
-        let rules: Vec<_> = findings.as_array().unwrap().iter().map(|finding| &finding["rule"]).collect();
+        let rules: Vec<_> =
+            findings.as_array().unwrap().iter().map(|finding| &finding["rule"]).collect();
         assert_eq!(rules, ["invalid-archive", "junk-file"], "{selection}: {findings:#}");
         assert!(findings[0]["message"].as_str().unwrap().contains(cause), "{findings:#}");
         assert_eq!(ran.code, 1);
@@ -71,11 +73,14 @@ fn an_artifact_past_a_limit_is_one_error_that_names_the_limit() {
 #[test]
 fn a_damaged_member_is_one_error_wherever_it_is_needed() {
     let workspace = Workspace::new("");
-    let files = builder::wheel("acme-1.0-py3-none-any", "--- acme/a.py\nx = 1\n--- acme/__init__.py\nimport acme.a\n");
+    let files = builder::wheel(
+        "acme-1.0-py3-none-any",
+        "--- acme/a.py\nx = 1\n--- acme/__init__.py\nimport acme.a\n",
+    );
     let mut wheel = builder::zip(&files);
     wheel[30 + "acme/a.py".len() + 2] ^= 1;
     workspace.write(WHEEL, wheel);
-    for selection in ["", "--select undeclared-import"] {
+    for selection in ["", "--select record-mismatch"] {
         let ran = workspace.run(&format!("check --format json {selection}"));
         assert_eq!(ran.findings(), ["error invalid-archive acme/a.py acme/a.py"], "{selection}");
     }

@@ -43,11 +43,6 @@ impl NativeProbe {
         }
     }
 
-    /// Whether further bytes can change the result.
-    pub fn wants_more(&self) -> bool {
-        !matches!(self.state, State::NotBinary)
-    }
-
     pub fn finish(mut self) -> Option<Native> {
         if let State::InHead(format) = self.state {
             self.leave_head(format);

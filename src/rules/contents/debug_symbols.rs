@@ -25,8 +25,13 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 }
 
 fn sizes(dist: &Distribution) -> impl Iterator<Item = (&str, u64)> {
-    let binaries = dist.artifact.files().filter_map(|(member, content)| Some((member, content.native.as_ref()?)));
-    binaries.map(|(member, native)| (member.path.as_str(), native.debug_size)).filter(|(_, size)| *size > 0)
+    let binaries = dist
+        .artifact
+        .files()
+        .filter_map(|(member, content)| Some((member, content.native.as_ref()?)));
+    binaries
+        .map(|(member, native)| (member.path.as_str(), native.debug_size))
+        .filter(|(_, size)| *size > 0)
 }
 
 pub fn total_size(dist: &Distribution) -> u64 {
@@ -36,7 +41,8 @@ pub fn total_size(dist: &Distribution) -> u64 {
 /// One for each binary that has any, the heaviest first.
 pub fn problems(dist: &Distribution) -> impl Iterator<Item = Problem> {
     const SUBJECT: &str = "debug-symbols";
-    let message = format!("debug symbols take up {} of the unpacked wheel", show_size(total_size(dist)));
+    let message =
+        format!("debug symbols take up {} of the unpacked wheel", show_size(total_size(dist)));
     let mut binaries: Vec<_> = sizes(dist).collect();
     binaries.sort_by_key(|(_, size)| Reverse(*size));
     binaries.into_iter().map(move |(path, _)| {

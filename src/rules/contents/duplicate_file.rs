@@ -38,7 +38,10 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         if *original != member.path {
             let message = format!("`{}` has the same contents as `{original}`", member.path);
             let problem = Problem::new(original, message).member(&member.path).cause("copy");
-            report.add(problem.help("remove the copy; if it is a stale one, delete `build/` and build again"));
+            report
+                .add(problem.help(
+                    "remove the copy; if it is a stale one, delete `build/` and build again",
+                ));
         }
     }
 }

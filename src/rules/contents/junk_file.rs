@@ -42,14 +42,17 @@ const CI: &str = "CI configuration";
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     for (member, content) in dist.artifact.files() {
         let path = member.path.as_str();
-        let mut folders = parent(path).split('/').filter_map(|name| Some((name, junk_folder(name)?)));
+        let mut folders =
+            parent(path).split('/').filter_map(|name| Some((name, junk_folder(name)?)));
         let Some((name, junk)) = folders.next().or_else(|| junk_file(file_name(path))) else {
             continue;
         };
         let what = match junk {
             Junk::Debris(what) => what,
             Junk::Leftover(what) if !is_aside(dist, path) => what,
-            Junk::Configuration(what) if dist.kind() == Kind::Wheel && !is_template(dist, path) => what,
+            Junk::Configuration(what) if dist.kind() == Kind::Wheel && !is_template(dist, path) => {
+                what
+            }
             _ => continue,
         };
         if content.secret.is_none() && !is_leaked(dist, path) {
@@ -61,12 +64,14 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 
 /// `leaked-content` reports the whole folder.
 fn is_leaked(dist: &Distribution, path: &str) -> bool {
-    let is_leak = |(top, _): (&str, &str)| top.starts_with('.') && conventions::is_development_folder(top);
+    let is_leak =
+        |(top, _): (&str, &str)| top.starts_with('.') && conventions::is_development_folder(top);
     dist.kind() == Kind::Wheel && path.split_once('/').is_some_and(is_leak)
 }
 
 fn is_template(dist: &Distribution, path: &str) -> bool {
-    const HINTS: [&str; 7] = ["template", "{{", "scaffold", "skeleton", "starter", "boilerplate", "cookiecutter"];
+    const HINTS: [&str; 7] =
+        ["template", "{{", "scaffold", "skeleton", "starter", "boilerplate", "cookiecutter"];
     is_aside(dist, path) || lies_in(dist, path, |name| HINTS.iter().any(|hint| name.contains(hint)))
 }
 
@@ -90,7 +95,9 @@ fn junk_folder(name: &str) -> Option<Junk> {
 fn junk_file(name: &str) -> Option<(&str, Junk)> {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     Some(match (stem, extension) {
-        ("", "DS_Store") | ("Thumbs", "db") | ("desktop" | "Desktop", "ini") => (name, Junk::Debris(DESKTOP)),
+        ("", "DS_Store") | ("Thumbs", "db") | ("desktop" | "Desktop", "ini") => {
+            (name, Junk::Debris(DESKTOP))
+        }
         _ if name.starts_with("._") => ("._*", Junk::Leftover(DESKTOP)),
         ("", "coverage") => (name, Junk::Leftover(CACHE)),
         (_, "pyc") => ("*.pyc", Junk::Leftover(BYTECODE)),

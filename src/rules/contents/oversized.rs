@@ -36,14 +36,26 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
 
     for (key, measure, size, budget) in [
         ("max-size", "is", dist.artifact.file_size, budget(|table| Some(table.max_size?.0))),
-        ("max-unpacked-size", "unpacks to", unpacked_size, budget(|table| Some(table.max_unpacked_size?.0))),
+        (
+            "max-unpacked-size",
+            "unpacks to",
+            unpacked_size,
+            budget(|table| Some(table.max_unpacked_size?.0)),
+        ),
     ] {
         if let Some(budget) = budget.filter(|budget| size > *budget) {
-            let message = format!("the {} {measure} {}", dist.kind().name(), excess(size, budget, key));
-            report.add(Problem::new(key, message).cause(dist.kind().name()).help(largest_files(members, key)));
+            let message =
+                format!("the {} {measure} {}", dist.kind().name(), excess(size, budget, key));
+            report.add(
+                Problem::new(key, message)
+                    .cause(dist.kind().name())
+                    .help(largest_files(members, key)),
+            );
         }
     }
-    if let Some(budget) = budget(|table| table.max_files).filter(|budget| members.len() as u64 > *budget) {
+    if let Some(budget) =
+        budget(|table| table.max_files).filter(|budget| members.len() as u64 > *budget)
+    {
         let (kind, count) = (dist.kind().name(), members.len());
         let message = format!("the {kind} holds {count} files, over the `max-files` of {budget}");
         let help = "leave out what is not needed, or raise `max-files`";

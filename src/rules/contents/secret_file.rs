@@ -33,7 +33,8 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 }
 
 fn judge(dist: &Distribution, path: &str, secret: &Secret) -> Option<Problem> {
-    const REVOKE: &str = "exclude it from the build, and revoke the credential if the artifact was shared";
+    const REVOKE: &str =
+        "exclude it from the build, and revoke the credential if the artifact was shared";
     let is_for_show = is_aside(dist, path) || is_named_as_made_up(dist, path);
     let (complaint, help) = match secret.kind {
         SecretKind::PrivateKey | SecretKind::Settings if is_for_show => return None,

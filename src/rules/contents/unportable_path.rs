@@ -50,7 +50,10 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 
 fn windows_complaint(path: &str, kind: Kind) -> Option<String> {
     // `invalid-archive` reports a wheel's backslashes, and `..` in either kind.
-    let is_refused = |c: &char| matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*' | '\x01'..='\x1f') || (*c == '\\' && kind == Kind::Sdist);
+    let is_refused = |c: &char| {
+        matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*' | '\x01'..='\x1f')
+            || (*c == '\\' && kind == Kind::Sdist)
+    };
     let names = || path.split('/').filter(|name| *name != "..");
     Some(if let Some(character) = path.chars().find(is_refused) {
         format!("has the character `{character}`, which Windows refuses")
@@ -58,8 +61,12 @@ fn windows_complaint(path: &str, kind: Kind) -> Option<String> {
         format!("has the name `{device}`, which Windows reserves for a device")
     } else if names().any(|name| name.ends_with(['.', ' '])) {
         "has a name that ends in a dot or a space, which Windows drops".to_owned()
-    } else if path.len() > LONGEST_WINDOWS_PATH && path.encode_utf16().count() > LONGEST_WINDOWS_PATH {
-        format!("is over {LONGEST_WINDOWS_PATH} characters long, so Windows may refuse it once installed")
+    } else if path.len() > LONGEST_WINDOWS_PATH
+        && path.encode_utf16().count() > LONGEST_WINDOWS_PATH
+    {
+        format!(
+            "is over {LONGEST_WINDOWS_PATH} characters long, so Windows may refuse it once installed"
+        )
     } else {
         return None;
     })
@@ -68,7 +75,8 @@ fn windows_complaint(path: &str, kind: Kind) -> Option<String> {
 /// Before Windows 11, an extension does not make a device's name an ordinary one.
 fn device_name(name: &str) -> Option<&str> {
     let stem = name.split('.').next().unwrap_or(name).trim_end();
-    let is_one_of = |word: &[u8], names: &[&[u8; 3]]| names.iter().any(|name| word.eq_ignore_ascii_case(*name));
+    let is_one_of =
+        |word: &[u8], names: &[&[u8; 3]]| names.iter().any(|name| word.eq_ignore_ascii_case(*name));
     let is_device = match stem.as_bytes() {
         [word @ .., b'1'..=b'9'] => is_one_of(word, &[b"com", b"lpt"]),
         word => is_one_of(word, &[b"con", b"prn", b"aux", b"nul"]),
@@ -83,21 +91,30 @@ fn collisions<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<Problem> {
     paths.sort_unstable();
     let collision = |pair: &[(String, &str)]| {
         let [(first_key, first), (second_key, second)] = pair else { return None };
-        let shared = first_key.split('\0').zip(second_key.split('\0')).take_while(|(a, b)| a == b).count();
-        let depth = first.split('/').zip(second.split('/')).take(shared).position(|(a, b)| a != b)?;
-        let mut spellings = [first, second].map(|path| path.split('/').take(depth + 1).collect::<Vec<_>>().join("/"));
+        let shared =
+            first_key.split('\0').zip(second_key.split('\0')).take_while(|(a, b)| a == b).count();
+        let depth =
+            first.split('/').zip(second.split('/')).take(shared).position(|(a, b)| a != b)?;
+        let mut spellings = [first, second]
+            .map(|path| path.split('/').take(depth + 1).collect::<Vec<_>>().join("/"));
         spellings.sort();
         let [one, other] = spellings;
         let (difference, systems) = match one.nfc().eq(other.nfc()) {
             true => ("Unicode normalization", "macOS"),
             false => ("case", "macOS and Windows"),
         };
-        let message = format!("`{one}` and `{other}` differ only in {difference}, so they are one path on {systems}");
+        let message = format!(
+            "`{one}` and `{other}` differ only in {difference}, so they are one path on {systems}"
+        );
         Some(Problem::new(one, message).member(*first).help("rename or remove one of the two"))
     };
     paths.windows(2).filter_map(collision).collect()
 }
 
 fn fold(path: &str) -> String {
-    if path.is_ascii() { path.to_ascii_lowercase() } else { path.nfd().flat_map(char::to_lowercase).collect() }
+    if path.is_ascii() {
+        path.to_ascii_lowercase()
+    } else {
+        path.nfd().flat_map(char::to_lowercase).collect()
+    }
 }

@@ -28,8 +28,14 @@ Healthy projects do all of these, so the rule is off by default. Rename or move 
 };
 
 /// Extensions that mean the same as another, in lower case.
-const SYNONYMS: [(&str, &str); 6] =
-    [("cc", "cpp"), ("htm", "html"), ("jpeg", "jpg"), ("ndjson", "jsonl"), ("text", "txt"), ("yml", "yaml")];
+const SYNONYMS: [(&str, &str); 6] = [
+    ("cc", "cpp"),
+    ("htm", "html"),
+    ("jpeg", "jpg"),
+    ("ndjson", "jsonl"),
+    ("text", "txt"),
+    ("yml", "yaml"),
+];
 
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     let paths = || dist.artifact.members.iter().map(|member| member.path.as_str());
@@ -53,13 +59,17 @@ fn mixed_extensions<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<Problem> {
     for path in paths {
         let Some((_, extension)) = file_name(path).rsplit_once('.') else { continue };
         let is_it = |spelling: &str| extension.eq_ignore_ascii_case(spelling);
-        if let Some((_, usual)) = SYNONYMS.iter().find(|(other, usual)| is_it(other) || is_it(usual)) {
+        if let Some((_, usual)) =
+            SYNONYMS.iter().find(|(other, usual)| is_it(other) || is_it(usual))
+        {
             types.entry(usual).or_default().entry(extension).or_default().push(path);
         }
     }
     let mut problems = Vec::new();
     for mut spellings in types.into_values() {
-        let Some((&commonest, _)) = spellings.iter().max_by_key(|(_, paths)| paths.len()) else { continue };
+        let Some((&commonest, _)) = spellings.iter().max_by_key(|(_, paths)| paths.len()) else {
+            continue;
+        };
         spellings.remove(commonest);
         let complaint = format!("is of a type that other files spell `.{commonest}`");
         let problem = |path| about_file(path, &complaint).help("use one spelling");
@@ -69,18 +79,30 @@ fn mixed_extensions<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<Problem> {
 }
 
 fn misplaced_file(dist: &Distribution, file: &Installed) -> Option<Problem> {
-    const REPOSITORY_FILES: [&str; 7] =
-        [".gitignore", ".gitattributes", ".gitmodules", ".hgignore", ".editorconfig", ".gitpod.yml", "Jenkinsfile"];
+    const REPOSITORY_FILES: [&str; 7] = [
+        ".gitignore",
+        ".gitattributes",
+        ".gitmodules",
+        ".hgignore",
+        ".editorconfig",
+        ".gitpod.yml",
+        "Jenkinsfile",
+    ];
     const MOVE: &str = "move it into the package, or leave it out";
     let (name, is_at_top) = (file_name(&file.path), !file.path.contains('/'));
     let belongs_at_top = [".pth", ".start", ".pyi"].iter().any(|ending| name.ends_with(ending));
     let (complaint, help) = match module_file(name) {
         None if REPOSITORY_FILES.contains(&name) => ("belongs to the repository", "leave it out"),
-        None if is_at_top && !belongs_at_top => ("is not a module, yet lands at the top of `site-packages`", MOVE),
-        Some(("__init__", _)) if is_at_top => ("lands at the top of `site-packages`, which is no package", MOVE),
-        Some((stem, _)) if !is_bundled(&file.path) && !is_spellable(&file.path, stem) => {
-            ("is a module that no `import` statement can name", "use identifiers that are not keywords")
+        None if is_at_top && !belongs_at_top => {
+            ("is not a module, yet lands at the top of `site-packages`", MOVE)
         }
+        Some(("__init__", _)) if is_at_top => {
+            ("lands at the top of `site-packages`, which is no package", MOVE)
+        }
+        Some((stem, _)) if !is_bundled(&file.path) && !is_spellable(&file.path, stem) => (
+            "is a module that no `import` statement can name",
+            "use identifiers that are not keywords",
+        ),
         _ => return None,
     };
     Some(about_file(dist.member_path(file.member), complaint).help(help))
@@ -103,7 +125,8 @@ fn top_level(run: &Run, dist: &Distribution) -> Vec<Problem> {
     for file in dist.layout.library.iter().filter(|file| !is_bundled(&file.path)) {
         let module = module_file(file_name(&file.path)).map(|(stem, _)| stem);
         if let Some(top) = file.path.split_once('/').map(|(top, _)| top).or(module) {
-            *holds_modules.entry(top).or_default() |= module.is_some() || file.path.ends_with(".pyi");
+            *holds_modules.entry(top).or_default() |=
+                module.is_some() || file.path.ends_with(".pyi");
         }
     }
     holds_modules.retain(|top, _| !owned.contains(top));
@@ -112,12 +135,16 @@ fn top_level(run: &Run, dist: &Distribution) -> Vec<Problem> {
         let help = "move it into the package, or list it under `owns` in the policy";
         Problem::new(top, format!("`{top}` {complaint}")).help(help)
     };
-    let public: Vec<_> = holds_modules.keys().copied().filter(|top| !top.starts_with('_')).collect();
-    let main = public.iter().find(|top| conventions::name_spells(dist.name(), top)).or(public.first());
+    let public: Vec<_> =
+        holds_modules.keys().copied().filter(|top| !top.starts_with('_')).collect();
+    let main =
+        public.iter().find(|top| conventions::name_spells(dist.name(), top)).or(public.first());
     let judge = |(top, holds_modules): (&&str, &bool)| {
         if !holds_modules {
             Some(problem(top, "is a top-level folder with no modules"))
-        } else if matches!(*top, "app" | "cli" | "data" | "lib") && !conventions::name_spells(dist.name(), top) {
+        } else if matches!(*top, "app" | "cli" | "data" | "lib")
+            && !conventions::name_spells(dist.name(), top)
+        {
             Some(problem(top, "is a top-level name that many projects would choose"))
         } else {
             let main = main.filter(|main| *main != top && !top.starts_with('_'))?;

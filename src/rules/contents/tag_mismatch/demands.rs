@@ -20,7 +20,9 @@ impl Machine {
         fn differ<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
             a.is_some() && b.is_some() && a != b
         }
-        differ(self.format, other.format) || differ(self.architecture, other.architecture) || differ(self.libc, other.libc)
+        differ(self.format, other.format)
+            || differ(self.architecture, other.architecture)
+            || differ(self.libc, other.libc)
     }
 
     pub fn loads(self, native: &Native) -> bool {
@@ -34,10 +36,13 @@ impl Machine {
     pub fn runs(self, native: &Native) -> bool {
         let also: &[Architecture] = match (self.format, self.architecture) {
             (_, Some(Architecture::X86_64)) => &[Architecture::X86],
-            (Some(BinaryFormat::Pe), Some(Architecture::Arm64)) => &[Architecture::X86, Architecture::X86_64],
+            (Some(BinaryFormat::Pe), Some(Architecture::Arm64)) => {
+                &[Architecture::X86, Architecture::X86_64]
+            }
             _ => &[],
         };
-        self.loads(native) || also.iter().any(|other| Self { architecture: Some(*other), ..self }.loads(native))
+        self.loads(native)
+            || also.iter().any(|other| Self { architecture: Some(*other), ..self }.loads(native))
     }
 
     /// The machines that a platform tag stands for: two for `universal2`.
@@ -47,7 +52,9 @@ impl Machine {
             "macosx" | "ios" => (Some(BinaryFormat::MachO), None),
             "musllinux" => (Some(BinaryFormat::Elf), Some(Libc::Musl)),
             "linux" | "android" => (Some(BinaryFormat::Elf), None),
-            family if family.starts_with("manylinux") => (Some(BinaryFormat::Elf), Some(Libc::Glibc)),
+            family if family.starts_with("manylinux") => {
+                (Some(BinaryFormat::Elf), Some(Libc::Glibc))
+            }
             _ => return vec![Self::default()],
         };
         let architectures = match platform.ends_with("_universal2") {

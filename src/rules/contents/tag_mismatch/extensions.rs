@@ -20,7 +20,8 @@ impl Extension<'_> {
     }
 
     fn works_on(&self, machine: Machine) -> bool {
-        self.suffix.is_found_on(machine) && self.binary.native.is_none_or(|native| machine.loads(native))
+        self.suffix.is_found_on(machine)
+            && self.binary.native.is_none_or(|native| machine.loads(native))
     }
 
     fn complaint_on(&self, machine: Machine, platform: &str) -> String {
@@ -33,11 +34,16 @@ impl Extension<'_> {
     /// Whether the package is likely to work where this file does not.
     fn seems_optional(&self, dist: &Distribution) -> bool {
         let source = format!("{}.py", self.binary.installed.trim_end_matches(self.suffix.text));
-        dist.layout.find(&source).is_some() || conventions::is_vendored_module(&source.replace('/', "."))
+        dist.layout.find(&source).is_some()
+            || conventions::is_vendored_module(&source.replace('/', "."))
     }
 }
 
-pub fn check(dist: &Distribution, demands: &Demands<'_>, files: &mut [Extension<'_>]) -> Vec<Problem> {
+pub fn check(
+    dist: &Distribution,
+    demands: &Demands<'_>,
+    files: &mut [Extension<'_>],
+) -> Vec<Problem> {
     files.sort_by(|a, b| a.module().cmp(&b.module()));
     let fits = |file: &Extension<'_>| unmet(demands, std::slice::from_ref(file)).is_none();
     let has_fitting_file = !demands.machines.is_empty() && files.iter().any(fits);
@@ -45,18 +51,29 @@ pub fn check(dist: &Distribution, demands: &Demands<'_>, files: &mut [Extension<
     for variants in files.chunk_by(|a, b| a.module() == b.module()) {
         let first = &variants[0];
         // Files for several systems, in folders of their own or side by side, are no accident.
-        let is_one_of_a_set = first.binary.names_platform() && parent(first.binary.installed).contains('/');
+        let is_one_of_a_set =
+            first.binary.names_platform() && parent(first.binary.installed).contains('/');
         if demands.machines.is_empty() {
-            let problem = about_file(first.binary.member, "is an extension module, but the wheel is tagged for any platform");
+            let problem = about_file(
+                first.binary.member,
+                "is an extension module, but the wheel is tagged for any platform",
+            );
             let doubtful = first.seems_optional(dist) || variants.len() > 1 || is_one_of_a_set;
             problems.push(problem.help(TAG_FOR_PLATFORM).doubtful_if(doubtful));
         } else if let Some(complaint) = unmet(demands, variants) {
             let doubtful = first.seems_optional(dist) || (is_one_of_a_set && has_fitting_file);
-            problems.push(about_file(first.binary.member, &complaint).help(REBUILD).doubtful_if(doubtful));
+            problems.push(
+                about_file(first.binary.member, &complaint).help(REBUILD).doubtful_if(doubtful),
+            );
         } else {
             problems.extend(variants.iter().filter(|file| is_spare(demands, file)).map(|file| {
-                let problem = about_file(file.binary.member, "is for a platform or Python that the wheel's tags do not admit");
-                problem.help("delete what earlier builds left in `build/` and in the package").doubtful()
+                let problem = about_file(
+                    file.binary.member,
+                    "is for a platform or Python that the wheel's tags do not admit",
+                );
+                problem
+                    .help("delete what earlier builds left in `build/` and in the package")
+                    .doubtful()
             }));
         }
     }
@@ -66,16 +83,20 @@ pub fn check(dist: &Distribution, demands: &Demands<'_>, files: &mut [Extension<
 /// What is wrong with the first of a module's files, if some demand is met by none of them.
 fn unmet(demands: &Demands<'_>, variants: &[Extension<'_>]) -> Option<String> {
     let mut machines = demands.machines.iter();
-    if let Some((machine, platform)) = machines.find(|(machine, _)| !variants.iter().any(|file| file.works_on(*machine))) {
+    if let Some((machine, platform)) =
+        machines.find(|(machine, _)| !variants.iter().any(|file| file.works_on(*machine)))
+    {
         return Some(variants[0].complaint_on(*machine, platform));
     }
     let mut interpreters = demands.interpreters.iter();
-    let left_out = interpreters.find(|interpreter| !variants.iter().any(|file| file.suffix.is_found_by(**interpreter)))?;
+    let left_out = interpreters
+        .find(|interpreter| !variants.iter().any(|file| file.suffix.is_found_by(**interpreter)))?;
     Some(format!("has a suffix that {left_out} does not look for, but the wheel's tags admit it"))
 }
 
 fn is_spare(demands: &Demands<'_>, file: &Extension<'_>) -> bool {
     let Demands { machines, interpreters } = demands;
-    let has_interpreter = interpreters.is_empty() || interpreters.iter().any(|each| file.suffix.is_found_by(*each));
+    let has_interpreter =
+        interpreters.is_empty() || interpreters.iter().any(|each| file.suffix.is_found_by(*each));
     !has_interpreter || !machines.iter().any(|(machine, _)| file.works_on(*machine))
 }

@@ -33,8 +33,10 @@ what it holds.",
     check: Check::Each(check),
 };
 
-const REBUILD: &str = "build in a clean tree for the platform and Python that the tags name, or correct the tags";
-const TAG_FOR_PLATFORM: &str = "have the build backend make a platform wheel, or leave the file out";
+const REBUILD: &str =
+    "build in a clean tree for the platform and Python that the tags name, or correct the tags";
+const TAG_FOR_PLATFORM: &str =
+    "have the build backend make a platform wheel, or leave the file out";
 
 /// A file that a wheel installs, and that is native code by its headers or its name.
 struct Binary<'a> {
@@ -54,37 +56,49 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             None => others.push(binary),
         }
     }
-    let (scripts, data): (Vec<_>, Vec<_>) =
-        binaries(dist, &dist.layout.elsewhere).partition(|binary| binary.installed.starts_with("scripts/"));
+    let (scripts, data): (Vec<_>, Vec<_>) = binaries(dist, &dist.layout.elsewhere)
+        .partition(|binary| binary.installed.starts_with("scripts/"));
     if modules.is_empty() && others.is_empty() && scripts.is_empty() && data.is_empty() {
         return;
     }
 
     let demands = Demands::of(dist);
     let mut problems = extensions::check(dist, &demands, &mut modules);
-    let everything = modules.iter().map(|module| &module.binary).chain(&others).chain(&data).chain(&scripts);
+    let everything =
+        modules.iter().map(|module| &module.binary).chain(&others).chain(&data).chain(&scripts);
     let is_served = |(machine, _): &(Machine, &str)| {
         everything.clone().filter_map(|binary| binary.native).any(|native| machine.loads(native))
     };
     let are_all_served = demands.machines.iter().all(is_served);
-    let shared: Vec<_> = others.iter().chain(&data).chain(&scripts).filter_map(|binary| binary.with_role(Role::Library)).collect();
+    let shared: Vec<_> = others
+        .iter()
+        .chain(&data)
+        .chain(&scripts)
+        .filter_map(|binary| binary.with_role(Role::Library))
+        .collect();
     // Libraries come with the modules that load them, so they are no second cause.
     if problems.iter().all(|problem| problem.doubtful) {
         problems.extend(libraries::check(&demands, &shared, are_all_served));
     }
     let programs = scripts.iter().filter_map(|binary| binary.with_role(Role::Executable));
-    problems.extend(programs.filter_map(|(binary, native)| libraries::check_script(&demands, binary, native)));
+    problems.extend(
+        programs.filter_map(|(binary, native)| libraries::check_script(&demands, binary, native)),
+    );
     report.extend(by_cause(problems));
 }
 
-fn binaries<'a>(dist: &'a Distribution, files: &'a [Installed]) -> impl Iterator<Item = Binary<'a>> {
+fn binaries<'a>(
+    dist: &'a Distribution,
+    files: &'a [Installed],
+) -> impl Iterator<Item = Binary<'a>> {
     let binary = |file: &'a Installed| Binary {
         member: dist.member_path(file.member),
         installed: &file.path,
         native: dist.artifact.contents[file.member].native.as_deref(),
     };
     files.iter().map(binary).filter(|binary| {
-        (binary.native.is_some() || binary.as_module().is_some()) && !is_aside(dist, binary.installed)
+        (binary.native.is_some() || binary.as_module().is_some())
+            && !is_aside(dist, binary.installed)
     })
 }
 
@@ -103,20 +117,20 @@ impl<'a> Binary<'a> {
 
     /// With its headers, if it has that role on a processor that runs Python.
     fn with_role(&self, role: Role) -> Option<(&Self, &'a Native)> {
-        let is_it = |native: &&Native| native.role == role && native.architectures != [Architecture::Other];
+        let is_it =
+            |native: &&Native| native.role == role && native.architectures != [Architecture::Other];
         Some((self, self.native.filter(is_it)?))
     }
 
     /// Whether its path below the top-level package says which platform it is for, as it does
     /// where a package chooses among several at run time. A module's suffix does not count.
     fn names_platform(&self) -> bool {
-        const SYSTEMS: [&str; 10] =
-            ["linux", "musl", "darwin", "macos", "osx", "windows", "win64", "android", "32bit", "64bit"];
+        const HINTS: &str = "linux musl darwin macos osx windows win64 android 32bit 64bit x86 x64 amd64 arm64 aarch64";
         let below_top = self.installed.split_once('/').map_or(self.installed, |(_, rest)| rest);
         let suffix = Suffix::split(file_name(below_top)).map_or("", |(_, suffix)| suffix.text);
         let path = below_top[..below_top.len() - suffix.len()].to_ascii_lowercase();
         architecture_in(&path).is_some()
-            || SYSTEMS.iter().any(|system| path.contains(system))
+            || HINTS.split(' ').any(|hint| path.contains(hint))
             || path.split(['/', '_', '-', '.']).any(|word| matches!(word, "win" | "mac"))
     }
 }

@@ -51,7 +51,14 @@ impl<'a> Suffix<'a> {
         } else {
             (names_libc && tag.contains("-linux-gnu")).then_some(Libc::Glibc)
         };
-        Some((stem, Self { text, abi, machine: Machine { format, architecture: architecture_in(tag), libc } }))
+        Some((
+            stem,
+            Self {
+                text,
+                abi,
+                machine: Machine { format, architecture: architecture_in(tag), libc },
+            },
+        ))
     }
 
     pub fn is_bare_so(self) -> bool {
@@ -59,7 +66,8 @@ impl<'a> Suffix<'a> {
     }
 
     pub fn is_found_on(self, machine: Machine) -> bool {
-        let is_so_on_windows = self.text.ends_with(".so") && machine.format == Some(BinaryFormat::Pe);
+        let is_so_on_windows =
+            self.text.ends_with(".so") && machine.format == Some(BinaryFormat::Pe);
         !is_so_on_windows && !self.machine.conflicts_with(machine)
     }
 
@@ -72,7 +80,10 @@ impl<'a> Suffix<'a> {
             Abi::StableFreeThreaded => is_cpython && has_abi3t,
             Abi::SomeVersionOf(implementation) => implementation == interpreter.implementation,
             Abi::Specific(own) => {
-                own == Interpreter { free_threaded: interpreter.free_threaded.or(own.free_threaded), ..interpreter }
+                own == Interpreter {
+                    free_threaded: interpreter.free_threaded.or(own.free_threaded),
+                    ..interpreter
+                }
             }
         }
     }
@@ -85,7 +96,9 @@ fn abi_of(tag: &str) -> Option<Abi> {
         ("abi3", _) => return Some(Abi::Stable),
         ("abi3t", _) => return Some(Abi::StableFreeThreaded),
         (_, Some(rest)) => (Implementation::CPython, rest),
-        _ if tag.starts_with("graalpy") => return Some(Abi::SomeVersionOf(Implementation::GraalPy)),
+        _ if tag.starts_with("graalpy") => {
+            return Some(Abi::SomeVersionOf(Implementation::GraalPy));
+        }
         _ => (Implementation::PyPy, tag.strip_prefix("pypy")?),
     };
     let version = rest.split('-').next()?;
