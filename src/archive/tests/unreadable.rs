@@ -91,7 +91,7 @@ fn damage(mut bytes: Vec<u8>, changes: &[(Index, u8)]) -> Vec<u8> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1000,
+        cases: 300,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -107,6 +107,11 @@ fn unsafe_names_are_errors() {
 }
 
 #[test]
+fn a_dot_prefix_hides_the_metadata_of_a_wheel() {
+    assert_faults(&[stored("./a-1.dist-info/METADATA", TEXT)], &["error: leading `./`"]);
+}
+
+#[test]
 fn names_are_decoded_by_their_flag() {
     assert_faults(&[stored("é.py", b"")], &["error: unpacks it as another: `├⌐.py`"]);
     assert_faults(

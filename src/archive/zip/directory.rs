@@ -26,6 +26,9 @@ const SYMBOLIC_LINK: Fault = Fault::error(
     "is a symbolic link, which installers unpack as a file that holds the target's path",
 )
 .help("ship a copy of the target instead");
+const DOTTED_METADATA: Fault =
+    Fault::error("is stored with a leading `./`, where pip does not find a wheel's metadata")
+        .habit();
 const ENCRYPTED: Fault = Fault::error("is encrypted, so installers cannot read it").habit();
 const TOO_NEW: Fault = Fault::error("needs a zip feature that Python does not have").habit();
 const OTHER_METHOD: Fault =
@@ -105,7 +108,9 @@ fn parse(fields: Fields<'_>, shift: u64, report: &mut Report) -> Option<Record> 
     if paths::check_safe(&path, is_folder, report) && path.contains('\\') {
         report.member(&BACKSLASH, &path);
     }
+    let is_metadata = || path.split_once('/').is_some_and(|(top, _)| top.ends_with(".dist-info"));
     let faults = [
+        (stored_name.starts_with(b"./") && is_metadata()).then_some(&DOTTED_METADATA),
         (is_folder && size > 0).then_some(&paths::FOLDER_WITH_DATA),
         file_type_fault(fields),
         extras.has_repeat.then_some(&REPEATED_EXTRA),
