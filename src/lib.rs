@@ -3,6 +3,7 @@
 //! Data flows one way; `docs/architecture.md` describes each stage.
 
 pub mod archive;
+pub mod audit;
 pub mod cli;
 pub mod dist;
 pub mod dotted;
@@ -13,7 +14,9 @@ pub mod policy;
 pub mod problem;
 pub mod python;
 pub mod recipe;
+pub mod release;
 pub mod report;
 pub mod rules;
+pub mod smoke;
 pub mod targets;
 pub mod words;

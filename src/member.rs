@@ -69,13 +69,18 @@ impl Members {
 
     /// The members at any depth below a folder, given without its final `/`; `""` is the root.
     pub fn below(&self, folder: &str) -> &[Member] {
-        if folder.is_empty() {
-            return &self.0;
-        }
-        let prefix = format!("{folder}/");
-        let rest = &self.0[self.0.partition_point(|member| member.path < prefix)..];
-        &rest[..rest.partition_point(|member| member.path.starts_with(&prefix))]
+        if folder.is_empty() { &self.0 } else { self.starting_with(&format!("{folder}/")) }
     }
+
+    pub fn starting_with(&self, prefix: &str) -> &[Member] {
+        with_prefix(&self.0, prefix, |member| &member.path)
+    }
+}
+
+/// The items, of some sorted by path, whose paths start with `prefix`.
+pub fn with_prefix<'a, T>(sorted: &'a [T], prefix: &str, path: impl Fn(&T) -> &str) -> &'a [T] {
+    let rest = &sorted[sorted.partition_point(|item| path(item) < prefix)..];
+    &rest[..rest.partition_point(|item| path(item).starts_with(prefix))]
 }
 
 impl std::ops::Deref for Members {

@@ -19,6 +19,8 @@ pub struct Problem {
     pub cause: Option<String>,
     /// Rests on a guess or breaks nothing for certain, so it is a warning at most.
     pub doubtful: bool,
+    /// A rule whose finding in the same artifact, if it has one, is the cause of this.
+    pub follows_from: Option<&'static str>,
 }
 
 /// A module in a chain of imports, and where it imports the next one.
@@ -59,6 +61,11 @@ impl Problem {
 
     pub fn cause(mut self, cause: impl Into<String>) -> Self {
         self.cause = Some(cause.into());
+        self
+    }
+
+    pub fn follows_from(mut self, rule: impl Into<Option<&'static str>>) -> Self {
+        self.follows_from = rule.into();
         self
     }
 

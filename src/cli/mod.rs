@@ -1,10 +1,14 @@
 //! The command line. Each command has a file with its arguments.
 
 mod check;
+mod diff;
 mod explain;
 mod inputs;
+mod inspect;
 mod options;
 mod output;
+mod release;
+mod smoke;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -31,6 +35,14 @@ struct Cli {
 enum Command {
     /// Check built wheels and sdists, without running anything in them
     Check(check::Args),
+    /// Install each distribution in a fresh environment and import it; this runs its code
+    Smoke(smoke::Args),
+    /// Go through the release checklist; this runs the artifacts' code, unless --no-smoke
+    Release(release::Args),
+    /// Show what an artifact installs, what it needs and why
+    Inspect(inspect::Args),
+    /// Show what changed between two releases
+    Diff(diff::Args),
     /// List the rules, or explain one
     Explain(explain::Args),
 }
@@ -58,6 +70,10 @@ fn run(cli: Cli) -> Verdict {
     // The command runs on the pool, so that all of it has the pool's deep stacks.
     rayon::scope(|_| match cli.command {
         Command::Check(args) => check::run(&args),
+        Command::Smoke(args) => smoke::run(&args),
+        Command::Release(args) => release::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Explain(args) => explain::run(&args),
     })
 }

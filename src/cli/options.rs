@@ -73,7 +73,7 @@ impl RunOptions {
             env: self.env.clone(),
             source: self.source.clone(),
         };
-        let run = Run::load(&inputs::find(paths)?, policy, needs, &surroundings)?;
+        let run = Run::load(&inputs::find(paths)?, policy, needs, &surroundings, &|_| {})?;
         let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
         run.policy.refuse_misspelt_distributions(&projects)?;
         Ok(run)

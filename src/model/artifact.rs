@@ -117,6 +117,7 @@ impl Artifact {
             problem.member = problem.member.take().map(|path| without_prefix(path, &prefix));
         }
 
+        let has_strays = listing.files.iter().any(|(entry, _)| !entry.path.starts_with(&prefix));
         let mut documents = Documents::new();
         let mut files: Vec<(Member, Content)> = Vec::with_capacity(listing.files.len());
         for (entry, visited) in listing.files {
@@ -134,7 +135,7 @@ impl Artifact {
         self.spec = Spec::read(
             self.kind,
             &self.file_name(),
-            top_folder.as_deref(),
+            top_folder.as_deref().filter(|_| !has_strays),
             &self.members,
             &documents,
         );

@@ -1,6 +1,8 @@
 //! An artifact as it would be installed.
 
-use super::conventions::name_spells;
+use super::conventions::{
+    is_aside_module, is_development_file, is_development_folder, name_mentions, name_spells,
+};
 use super::layout::Layout;
 use super::modules::{ModuleId, Modules};
 use super::{Artifact, ImportModel};
@@ -10,6 +12,7 @@ use crate::policy::Policy;
 use crate::problem::Problem;
 use crate::python::Site;
 use crate::targets::{Platform, Python, Targets};
+use crate::{dotted, known};
 
 pub struct Distribution {
     pub artifact: Artifact,
@@ -158,6 +161,38 @@ impl Distribution {
         self.namespaces.binary_search(&module).is_ok()
     }
 
+    /// Whether a top-level name is one that development uses, and not the distribution's own.
+    pub fn is_leak(&self, top_level: &str) -> bool {
+        let is_claimed = || {
+            self.claims
+                .iter()
+                .any(|&claim| dotted::top_level(&self.modules[claim].name) == top_level)
+        };
+        let is_listed =
+            || known::modules_of(self.name()).is_some_and(|modules| modules.contains(&top_level));
+        let is_all = || {
+            name_mentions(self.name(), top_level)
+                && self.modules.top_level().map(|id| self.modules[id].name.as_str()).eq([top_level])
+        };
+        let is_development =
+            match self.modules.find(top_level).is_some_and(|id| !self.modules[id].is_package) {
+                true => is_development_file(&format!("{top_level}.py")),
+                false => is_development_folder(&top_level.to_ascii_lowercase()),
+            };
+        is_development
+            && !(name_spells(self.name(), top_level) || is_claimed() || is_listed() || is_all())
+    }
+
+    /// Whether a module is there for the distribution's users, not for its own tests or examples.
+    pub fn is_runtime(&self, module: ModuleId) -> bool {
+        let name = &self.modules[module].name;
+        let own_part = self
+            .claims
+            .iter()
+            .find_map(|&claim| name.strip_prefix(self.modules[claim].name.as_str()));
+        !is_aside_module(own_part.unwrap_or(name)) && !self.is_leak(dotted::top_level(name))
+    }
+
     /// Points a problem at a module's file.
     pub fn in_module(&self, problem: Problem, module: ModuleId) -> Problem {
         Problem { member: self.file_of(module).map(str::to_owned), ..problem }
@@ -178,7 +213,7 @@ impl Distribution {
             Some(field) => problem
                 .member(&metadata.member)
                 .line(field.line, format!("{}: {}", field.name, field.value)),
-            None => problem.member(&metadata.member),
+            None => problem.member(&metadata.requires_member),
         }
     }
 }

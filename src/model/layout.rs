@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Artifact;
 use super::conventions::is_python_file;
-use crate::member::Kind;
+use crate::member::{Kind, with_prefix};
 
 #[derive(Clone, Debug)]
 pub struct Installed {
@@ -51,9 +51,7 @@ impl Layout {
 
     /// The library's files whose paths start with `prefix`.
     pub fn starting_with(&self, prefix: &str) -> &[Installed] {
-        let rest =
-            &self.library[self.library.partition_point(|file| file.path.as_str() < prefix)..];
-        &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+        with_prefix(&self.library, prefix, |file| &file.path)
     }
 
     fn of_wheel(wheel: &Artifact) -> Self {

@@ -67,10 +67,15 @@ impl Run {
         policy: Policy,
         needs: Needs,
         surroundings: &Surroundings,
+        on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
         let cache = SourceCache::default();
         let load = |batch: &[Input]| {
-            batch.par_iter().map(|input| Artifact::load(input, needs, &cache)).collect::<Vec<_>>()
+            batch
+                .par_iter()
+                .map(|input| Artifact::load(input, needs, &cache))
+                .inspect(on_read)
+                .collect::<Vec<_>>()
         };
         let artifacts: Vec<Artifact> = inputs.chunks(OPEN_AT_ONCE).flat_map(load).collect();
         let mut projects: BTreeMap<String, Vec<usize>> = BTreeMap::new();

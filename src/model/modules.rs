@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::dist::Target;
 use crate::dotted;
 use crate::member::{file_name, parent};
-use crate::python::{Body, Name, Source};
+use crate::python::{Body, Hook, HookKind, Name, Source};
 
 pub type ModuleId = usize;
 
@@ -46,6 +47,16 @@ impl Module {
     /// Whether its initializer is in the manner of `pkgutil` or `pkg_resources`.
     pub fn declares_namespace(&self) -> bool {
         self.source.as_ref().is_some_and(|source| source.body == Body::NamespaceDeclaration)
+    }
+
+    /// A native or generated module, or one such as `six`, may make submodules as it runs.
+    pub fn makes_submodules(&self) -> bool {
+        let aliases = |hook: &Hook| hook.kind != HookKind::SysPath;
+        !self.is_package
+            && self
+                .source
+                .as_ref()
+                .is_none_or(|source| source.unparsed.is_some() || source.hooks.iter().any(aliases))
     }
 
     /// `__package__`.
@@ -178,6 +189,11 @@ impl Modules {
 
     pub fn find(&self, name: &str) -> Option<ModuleId> {
         self.by_name.get(name).copied()
+    }
+
+    /// The module that an entry point names, which may spell out a package's `__init__`.
+    pub fn started_by(&self, target: &Target) -> Option<ModuleId> {
+        self.find(target.module.trim_end_matches(".__init__"))
     }
 
     /// The module of this name, or else its nearest shipped parent, with the name that found it.

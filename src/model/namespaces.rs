@@ -68,8 +68,9 @@ pub fn family_folders(dist: &Distribution) -> impl Iterator<Item = &str> {
 /// Whether a module may stand beside a claimed one: itself, `storage_v1` beside `storage`, or
 /// anything private.
 pub fn is_companion(module: &str, claimed: &str) -> bool {
-    dotted::parent(module) == dotted::parent(claimed)
-        && (dotted::last(module).starts_with('_') || module.starts_with(claimed))
+    let (name, claimed_name) = (dotted::last(module), dotted::last(claimed));
+    dotted::top_level(module) == dotted::top_level(claimed)
+        && (name.starts_with('_') || name.starts_with(claimed_name))
 }
 
 pub fn requires_sibling(dist: &Distribution, folder: &str) -> bool {

@@ -75,6 +75,11 @@ impl PathPatterns {
         self.matched(path).is_some()
     }
 
+    /// Whether some pattern spells a path inside a folder, given with its `/`.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.trim_start_matches('/').starts_with(folder))
+    }
+
     /// Each pattern on its own.
     pub fn each(&self) -> impl Iterator<Item = (&str, Self)> {
         let alone =

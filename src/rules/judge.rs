@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exceptions::{self, Exceptions};
 use super::{
@@ -106,6 +106,16 @@ impl<'r> Judge<'r> {
         let mut stale = Report::default();
         stale.extend(self.exceptions.stale());
         self.add(&exceptions::RULE, None, stale);
+
+        let fired: FxHashSet<_> = self
+            .reported
+            .iter()
+            .chain(&self.allowed)
+            .map(|found| (found.rule.name, found.artifact))
+            .collect();
+        self.reported.retain(|found| {
+            found.problem.follows_from.is_none_or(|cause| !fired.contains(&(cause, found.artifact)))
+        });
 
         let distributions = &self.run.distributions;
         let mut findings = merged(self.reported, distributions);

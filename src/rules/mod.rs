@@ -8,6 +8,7 @@ mod judge;
 mod layout;
 mod metadata;
 mod outcome;
+pub mod release;
 mod sdist;
 mod selection;
 
@@ -25,6 +26,7 @@ const GROUPS: &[&[&Rule]] = &[
     metadata::RULES,
     contents::RULES,
     sdist::RULES,
+    release::RULES,
     &[&exceptions::RULE],
 ];
 

@@ -239,15 +239,7 @@ impl Resolver<'_> {
     /// `name` lies below `parent`, and is not shipped.
     fn below(&mut self, parent: ModuleId, name: &str, import: &Import) {
         self.found.push(Target::Own(parent));
-        let module = &self.dist.modules[parent];
-        // A native or generated module, or one such as `six`, may make submodules as it runs.
-        let makes_submodules = match &module.source {
-            Some(source) => {
-                source.unparsed.is_some() || (!module.is_package && !source.hooks.is_empty())
-            }
-            None => !module.is_package,
-        };
-        match makes_submodules {
+        match self.dist.modules[parent].makes_submodules() {
             true => {}
             false if self.is_open(parent) => self.external(name, import),
             false => self.absent(parent, name),

@@ -2,12 +2,16 @@
 
 mod hooks;
 mod links;
+mod names;
 mod reach;
 mod roots;
 mod supply;
 
+use std::collections::BTreeMap;
+
 pub use self::hooks::Hooks;
 pub use self::links::{Link, Links, Target, absolute_name};
+pub use self::names::{Definition, define};
 pub use self::reach::{Chains, Reach};
 pub use self::roots::{Origin, Root};
 pub use self::supply::{Need, Provision, Supply};
@@ -31,6 +35,7 @@ pub struct ImportPath {
     pub extras: Vec<String>,
     pub roots: Vec<Root>,
     pub reach: Reach,
+    origins: BTreeMap<ModuleId, Origin>,
 }
 
 impl ImportModel {
@@ -42,6 +47,10 @@ impl ImportModel {
     ) -> Self {
         let mut supply = Supply::new(dist, catalog, namespaces);
         let links = Links::resolve(dist, namespaces, &mut supply);
+        let started = dist.entry_points.iter().filter_map(|entry| entry.target.as_ref());
+        for target in started.filter(|target| dist.modules.started_by(target).is_none()) {
+            supply.need(&target.module);
+        }
         supply.settle(dist, catalog, namespaces);
         let roots = roots::find(dist, policy, &links, &supply);
 
@@ -55,18 +64,19 @@ impl ImportModel {
                 Reach::spread(dist, &links, roots.iter().map(|root| root.module), |_, import| {
                     import.when.certain()
                 });
-            ImportPath { extras: roots::with_implied(dist, extras), roots, reach }
+            let origins =
+                roots.iter().rev().map(|root| (root.module, root.origin.clone())).collect();
+            ImportPath { extras: roots::with_implied(dist, extras), roots, reach, origins }
         };
         let paths = extras.into_iter().map(path).collect();
         let exposed = reach::exposed(dist, &links, &roots);
         Self { links, supply, roots, paths, exposed }
     }
+}
 
-    /// The first import path that runs a module on one of `targets`, and on which of them.
-    pub fn path_to(&self, module: ModuleId, targets: Targets) -> Option<(&ImportPath, Targets)> {
-        self.paths
-            .iter()
-            .map(|path| (path, path.reach.targets(module) & targets))
-            .find(|(_, reached)| !reached.is_empty())
+impl ImportPath {
+    /// Why a module is one of its roots.
+    pub fn origin(&self, root: ModuleId) -> Option<&Origin> {
+        self.origins.get(&root)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Link, Links, Root, Target};
-use crate::model::conventions::is_aside_module;
+
 use crate::model::{Distribution, ModuleId};
 use crate::problem::Step;
 use crate::python::{Guard, Import, Site, Timing};
@@ -142,8 +142,7 @@ impl Distribution {
 /// A module that its distribution imports only under a guard or a condition is exposed no more
 /// than those imports are. One that nothing imports is there for users to import.
 pub(super) fn exposed(dist: &Distribution, links: &Links, roots: &[Root]) -> Vec<Targets> {
-    let aside: Vec<bool> =
-        dist.modules.iter().map(|module| is_aside_module(&module.name)).collect();
+    let aside: Vec<bool> = dist.modules.ids().map(|id| !dist.is_runtime(id)).collect();
     let runs = |link: &Link, import: &Import| {
         import.when.timing != Timing::Typing && !aside[link.importer]
     };

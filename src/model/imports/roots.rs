@@ -2,7 +2,7 @@
 
 use super::{Links, Supply, Target};
 use crate::dotted;
-use crate::model::conventions::{is_aside_module, is_development_file, is_development_folder};
+
 use crate::model::{Distribution, Form, ModuleId};
 use crate::policy::Policy;
 
@@ -39,7 +39,7 @@ pub(super) fn find(
     });
     let scripts = dist.entry_points.iter().filter(|entry| entry.is_script()).filter_map(|entry| {
         let target = entry.target.as_ref()?;
-        let module = dist.modules.find(target.module.trim_end_matches(".__init__"))?;
+        let module = dist.modules.started_by(target)?;
         Some(root(module, &target.extras, Origin::Script(entry.name.clone())))
     });
     let files = dist.modules.ids().filter(|&id| dist.modules[id].form == Form::Script);
@@ -59,19 +59,13 @@ pub(super) fn find(
 
 fn is_public(dist: &Distribution, id: ModuleId) -> bool {
     let module = &dist.modules[id];
-    let top_level = dotted::top_level(&module.name);
-    let is_claimed = dist.modules.lineage(id).any(|id| dist.claims.contains(&id));
-    let is_leak =
-        is_development_folder(top_level) || is_development_file(&format!("{top_level}.py"));
-    let is_own_leak =
-        is_claimed || crate::model::conventions::name_mentions(dist.name(), top_level);
+
     let path =
         module.name.replace('.', "/") + if module.is_package { "/__init__.py" } else { ".py" };
     module.form != Form::Folder
         && dotted::is_valid(&module.name)
         && !dotted::is_private(&module.name)
-        && (dist.claims.contains(&id) || !is_aside_module(&module.name))
-        && (!is_leak || is_own_leak)
+        && dist.is_runtime(id)
         && !dist.layout.left_out.contains(&path)
 }
 

@@ -101,6 +101,15 @@ impl Supply {
         })
     }
 
+    pub fn find(&self, name: &str) -> Option<&Need> {
+        self.by_name.get(name).map(|&index| &self.needs[index])
+    }
+
+    /// The provisions that a dotted name would need, were it imported.
+    pub fn providers_of(&self, name: &str) -> &[usize] {
+        self.longest(name).map_or(&[], |(_, providers)| providers)
+    }
+
     /// Whether a top-level module that is not shipped is the one that the project is named for.
     pub(super) fn is_own_name(&self, module: &str) -> bool {
         name_spells(&self.project, module)

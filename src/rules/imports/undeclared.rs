@@ -1,0 +1,85 @@
+//! What the three `undeclared-*` rules share.
+
+use super::OnPath;
+use crate::model::{Distribution, Link, Need, Target};
+use crate::problem::Problem;
+use crate::python::stdlib;
+use crate::rules::Report;
+use crate::targets::Targets;
+use crate::words::listed;
+use crate::{dotted, known};
+
+/// Each import from outside that some target may lack, whichever extras are on.
+pub fn suspects(dist: &Distribution) -> impl Iterator<Item = (&Link, &Need)> {
+    let supply = &dist.imports.supply;
+    let is_suspect = |need: &Need| {
+        !stdlib::is_host_module(dotted::top_level(&need.name))
+            && !supply.covered(dist, need, &[]).contains(dist.targets)
+    };
+    let suspect: Vec<bool> = supply.needs.iter().map(is_suspect).collect();
+    dist.imports.links.iter().filter_map(move |link| match link.target {
+        Target::External(need) if suspect[need] => Some((link, &supply.needs[need])),
+        _ => None,
+    })
+}
+
+/// Where an import certainly runs and no active requirement provides it.
+pub fn on_path<'d>(dist: &'d Distribution, link: &Link, need: &Need) -> Option<OnPath<'d>> {
+    let certain = Some(link.import(dist).when.certain()).filter(|certain| !certain.is_empty())?;
+    OnPath::find(dist, link.importer, |path| {
+        certain - dist.imports.supply.covered(dist, need, &path.extras)
+    })
+}
+
+/// Where no requirement provides a need, even with every extra.
+pub fn never_covered(dist: &Distribution, need: &Need) -> Targets {
+    let supply = &dist.imports.supply;
+    let extras = supply
+        .extras_for(dist, need)
+        .into_iter()
+        .map(|extra| vec![extra.to_owned()])
+        .chain([Vec::new()]);
+    !extras.map(|extras| supply.covered(dist, need, &extras)).collect::<Targets>()
+}
+
+pub fn project_for(need: &Need) -> String {
+    need.known_owner.clone().unwrap_or_else(|| known::guess_project(&need.subject))
+}
+
+/// How to say that one of these requirements provides a module, if there are any.
+pub fn settle_help(need: &Need, candidates: &[&str]) -> Option<String> {
+    let first = candidates.first()?;
+    let subject = &need.subject;
+    Some(format!(
+        "this is a guess, since the modules of {} are unknown: settle it with --find-links, --env, or `\"{first}\" = [\"{subject}\"]` under [provides]; \
+         if none has it, require `{}`",
+        listed(candidates),
+        project_for(need)
+    ))
+}
+
+/// Adds a problem, unless the sdist may have requirements that it does not state.
+pub fn add(dist: &Distribution, report: &mut Report, problem: Problem) {
+    match dist.requires_known {
+        true => report.add(problem.cause("undeclared")),
+        false => report.skip(
+            "its requirements are not known before it is built; check it together with its wheel",
+        ),
+    }
+}
+
+/// The finding for an import that is off the import path.
+pub fn off_path(dist: &Distribution, link: &Link, need: &Need, message: String) -> Problem {
+    let candidates: Vec<&str> = dist
+        .imports
+        .supply
+        .possible_providers(need)
+        .map(|provision| provision.project.as_str())
+        .collect();
+    let help = settle_help(need, &candidates).unwrap_or_else(|| {
+        format!("add `{}` to an extra under [project.optional-dependencies]", project_for(need))
+    });
+    dist.at(Problem::new(&need.subject, message), link.importer, link.import(dist).site)
+        .help(help)
+        .doubtful_if(!candidates.is_empty())
+}

@@ -1,0 +1,37 @@
+use super::undeclared::{add, off_path, suspects};
+use crate::model::{Distribution, Needs, Run};
+use crate::policy::Level;
+use crate::python::{Guard, Timing};
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "undeclared-guarded-import",
+    default: Level::Off,
+    summary: "A guarded or typing-only import that neither a requirement nor an extra provides",
+    explanation: "\
+The import is under an `ImportError` handler, a test for the module's presence or `TYPE_CHECKING`, \
+or is in a module that is imported only there. Nothing breaks without the module. Turn the rule on \
+to keep every optional dependency in an extra, where users and their tools can find it.",
+    needs: Needs::SOURCE,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    for (link, need) in suspects(dist)
+        .filter(|(link, need)| need.providers.is_empty() && dist.is_runtime(link.importer))
+    {
+        let when = link.import(dist).when;
+        let is_guarded =
+            when.guard != Guard::None || dist.imports.exposed[link.importer].is_empty();
+        if (is_guarded || when.timing == Timing::Typing)
+            && when.holds.possible.intersects(dist.targets)
+        {
+            let manner = if is_guarded { "under a guard" } else { "for type checking" };
+            let message = format!(
+                "`{}` imports `{}` {manner}, and no requirement or extra provides it",
+                dist.modules[link.importer].name, need.subject
+            );
+            add(dist, report, off_path(dist, link, need, message));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+use rustc_hash::FxHashSet;
+
+use super::undeclared::{add, never_covered, off_path, on_path, suspects};
+use super::undeclared_import;
+use crate::dotted;
+use crate::model::conventions::is_vendored_module;
+use crate::model::{Distribution, Hooks, Link, Need, Needs, Run};
+use crate::policy::Level;
+use crate::python::{Guard, Timing};
+use crate::rules::{Check, Report, Rule};
+use crate::targets::Targets;
+
+pub const RULE: Rule = Rule {
+    name: "undeclared-optional-import",
+    default: Level::Warning,
+    summary: "An import off the import path that neither a requirement nor an extra provides",
+    explanation: "\
+The import is in a function, under a condition that cannot be evaluated, or in a module that users \
+opt into. Importing the package works, and that feature fails, with no extra to tell users what to \
+install.
+
+Tests, examples and vendored code inside the package pass. So does an import in a module that is \
+itself imported only under a guard, or whose package has already tried the same import under one.",
+    needs: Needs::SOURCE,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    let hooks = Hooks::of(dist);
+    let on_import_path: FxHashSet<&str> = suspects(dist)
+        .filter(|(link, need)| on_path(dist, link, need).is_some())
+        .map(|(_, need)| need.subject.as_str())
+        .collect();
+    let guarded = suspects(dist).filter(|(link, _)| link.import(dist).when.guard != Guard::None);
+    let probed: FxHashSet<_> =
+        guarded.map(|(link, need)| (link.importer, need.subject.as_str())).collect();
+    for (link, need) in suspects(dist) {
+        let is_probed = || {
+            dist.modules
+                .lineage(link.importer)
+                .any(|module| probed.contains(&(module, need.subject.as_str())))
+        };
+        let lacking = lacking(dist, link, need);
+        if lacking.is_empty()
+            || on_path(dist, link, need).is_some()
+            || is_probed()
+            || is_incidental(dist, link, need)
+            || hooks.explained_nearby(link)
+        {
+            continue;
+        }
+        let (importer, subject) = (&dist.modules[link.importer].name, &need.subject);
+        let wherever = if need.providers.is_empty() {
+            String::new()
+        } else {
+            format!(" on {}", lacking.describe_within(dist.targets))
+        };
+        let message = format!(
+            "`{importer}` imports `{subject}`, which no requirement or extra provides{wherever}"
+        );
+        let cause =
+            on_import_path.contains(subject.as_str()).then_some(undeclared_import::RULE.name);
+        add(dist, report, off_path(dist, link, need, message).follows_from(cause));
+    }
+}
+
+/// Where the import may run unguarded, and fail.
+fn lacking(dist: &Distribution, link: &Link, need: &Need) -> Targets {
+    let when = link.import(dist).when;
+    if when.guard != Guard::None || when.timing == Timing::Typing {
+        return Targets::NONE;
+    }
+    let exposed = dist.imports.exposed[link.importer];
+    if need.providers.is_empty() {
+        return exposed & when.holds.possible;
+    }
+    // Code for one platform is often chosen in ways that cannot be seen; code for one Python seldom is.
+    let gap = exposed & when.holds.certain & never_covered(dist, need);
+    gap.pythons()
+        .map(Targets::python)
+        .map(|python| python & dist.targets)
+        .filter(|&python| gap.contains(python))
+        .collect()
+}
+
+/// Someone else's code, or a script that is run from its own folder.
+fn is_incidental(dist: &Distribution, link: &Link, need: &Need) -> bool {
+    let importer = &dist.modules[link.importer];
+    let sibling =
+        dist.modules.find(&dotted::join(importer.package().unwrap_or_default(), &need.subject));
+    is_vendored_module(&importer.name)
+        || (need.known_owner.is_none() && sibling.is_some_and(|sibling| sibling != link.importer))
+}

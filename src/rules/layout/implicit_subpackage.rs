@@ -1,0 +1,49 @@
+use std::collections::BTreeSet;
+
+use super::missing_initializer::initializer_path;
+use crate::model::{Distribution, Form, Needs, Run, Target};
+use crate::policy::Level;
+use crate::problem::Problem;
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "implicit-subpackage",
+    default: Level::Warning,
+    summary: "A folder of imported modules inside a regular package, with no `__init__.py`",
+    explanation: "\
+Python imports such a folder as a namespace package, so it works today. But `find_packages`, \
+`pkgutil`, bundlers, coverage and type checkers pass over it, and an initializer that the build \
+left out looks just the same. Folders of data, tests or scripts that nothing imports pass.
+
+Add an `__init__.py`.",
+    needs: Needs::SOURCE,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    let modules = &dist.modules;
+    let imported = dist.imports.links.iter().filter_map(|link| match link.target {
+        Target::Own(module) if !modules[module].is_package => modules[module]
+            .parent
+            .filter(|&folder| modules[folder].form == Form::Folder)
+            .map(|folder| (folder, link.importer)),
+        _ => None,
+    });
+    let folders: BTreeSet<_> = imported
+        .filter(|&(_, importer)| dist.is_runtime(importer))
+        .map(|(folder, _)| folder)
+        .collect();
+    for folder in folders
+        .into_iter()
+        .filter(|&folder| dist.is_runtime(folder) && !dist.claims.contains(&folder))
+    {
+        let mut above = modules.lineage(folder).take_while(|&id| !dist.is_namespace(id));
+        let Some(package) = above.find(|&id| modules[id].has_initializer()) else { continue };
+        let Some(path) = initializer_path(dist, folder) else { continue };
+        let (name, package) = (modules[folder].name.as_str(), &modules[package].name);
+        let message = format!(
+            "`{name}` holds imported modules inside the regular package `{package}`, and has no `__init__.py`"
+        );
+        report.add(Problem::new(name, message).help(format!("add `{path}`")).member(path));
+    }
+}

@@ -1,0 +1,94 @@
+use crate::dotted;
+use crate::member::Kind;
+use crate::model::conventions::name_spells;
+use crate::model::{Distribution, Needs, Run};
+use crate::policy::Level;
+use crate::problem::Problem;
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "missing-content",
+    default: Level::Error,
+    summary: "An empty wheel, or a path that the policy requires and the artifact lacks",
+    explanation: "\
+A wheel installs nothing and requires nothing, or is empty although its sdist or its entry points \
+say that it has modules. That is what a build gives when its package list matches no folder. A \
+metapackage, which only requires others, passes.
+
+It is also an error when a pattern in the `require` of the policy's `[wheel]` or `[sdist]` matches \
+no file, or when a wheel lacks a module that its `owns` or `public` lists.",
+    needs: Needs::LISTING,
+    check: Check::Each(check),
+};
+
+fn check(run: &Run, dist: &Distribution, report: &mut Report) {
+    let kind = dist.kind().name();
+    for table in run.policy.contents(dist.name(), dist.kind()) {
+        for (written, pattern) in table.require.each() {
+            let mut paths = dist
+                .artifact
+                .members
+                .iter()
+                .map(|member| &member.path)
+                .chain(dist.layout.library.iter().map(|file| &file.path));
+            if !paths.any(|path| pattern.matches(path)) {
+                let problem = Problem::new(
+                    written,
+                    format!("the policy requires `{written}`, and the {kind} has no such file"),
+                );
+                report.add(problem.help(format!("include it in the {kind}")));
+            }
+        }
+    }
+    if dist.kind() == Kind::Sdist {
+        return;
+    }
+    if let Some(reason) = emptiness(run, dist) {
+        let problem = Problem::new(dist.name(), format!("the wheel of `{}` {reason}", dist.name()));
+        return report
+            .add(problem.help(
+                "check that the build's package list matches the folder that holds the code",
+            ));
+    }
+    let own = run.policy.of(dist.name());
+    let public = own.public.iter().flatten().map(|public| ("public", &*public.module));
+    for (key, module) in own.owns.iter().flatten().map(|module| ("owns", &**module)).chain(public) {
+        let is_stub = || dist.layout.find(&format!("{}.pyi", module.replace('.', "/"))).is_some();
+        if dist.modules.find(module).is_none() && !is_stub() {
+            let problem = Problem::new(
+                module,
+                format!("the policy's `{key}` lists `{module}`, which the wheel does not ship"),
+            );
+            report.add(problem.cause("listed").help(format!("ship it, or take it out of `{key}`")));
+        }
+    }
+}
+
+fn emptiness(run: &Run, wheel: &Distribution) -> Option<&'static str> {
+    // A licence or a readme at the top is no product.
+    let is_paperwork = |path: &str| {
+        !path.contains('/')
+            && ["LICEN", "README", "CHANGE", "COPYING", "NOTICE"]
+                .iter()
+                .any(|start| path.starts_with(start))
+    };
+    if !wheel.layout.library.iter().all(|file| is_paperwork(&file.path))
+        || !wheel.layout.elsewhere.is_empty()
+    {
+        return None;
+    }
+    let targets = wheel.entry_points.iter().filter_map(|entry| entry.target.as_ref());
+    let mut own_targets =
+        targets.filter(|target| name_spells(wheel.name(), dotted::top_level(&target.module)));
+    if own_targets.any(|target| wheel.imports.supply.providers_of(&target.module).is_empty()) {
+        Some("holds no module, though its entry points name some")
+    } else if run.release_of(wheel).any(|other| {
+        other.kind() == Kind::Sdist
+            && other.claims.iter().any(|&claim| other.modules.holds_code(claim))
+    }) {
+        Some("holds no module, though its sdist has some")
+    } else {
+        (wheel.requires.is_empty() && wheel.requires_known)
+            .then_some("installs nothing and requires nothing")
+    }
+}

@@ -1,0 +1,5 @@
+//! Rules about the release as a whole.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];
