@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::Recipe;
 use super::layout::is_development_name;
 use super::node::{Node, Place, Value};
@@ -13,6 +15,8 @@ use crate::{dotted, known};
 
 /// More missing files than this tell the reader nothing new.
 const MOST_PROBLEMS: usize = 100;
+/// Files with one stem: a source, its stub, and an extension for each platform.
+const MOST_NAMESAKES: usize = 64;
 const LONGEST_EXCERPT: usize = 160;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,12 +53,16 @@ pub struct Build<'a> {
     /// A backend of the project's own wraps the one that is read, so nothing is certain.
     pub wrapped: bool,
     placed: BTreeMap<&'a str, (String, Fate)>,
+    /// The files and folders that are already placed.
     sources: BTreeSet<String>,
+    /// The folders that hold Python at any depth.
+    python_folders: FxHashSet<&'a str>,
     line_ends: BTreeMap<String, Vec<usize>>,
 }
 
 impl<'a> Build<'a> {
     pub fn new(project: &str, members: &'a Members, documents: &'a Documents) -> Self {
+        let python = members.iter().filter(|member| is_python(&member.path));
         Self {
             project: project.to_owned(),
             members,
@@ -64,6 +72,7 @@ impl<'a> Build<'a> {
             wrapped: false,
             placed: BTreeMap::new(),
             sources: BTreeSet::new(),
+            python_folders: python.flat_map(|member| paths::folders(&member.path)).collect(),
             line_ends: BTreeMap::new(),
         }
     }
@@ -89,7 +98,8 @@ impl<'a> Build<'a> {
     pub fn has_module(&self, stem: &str) -> bool {
         let prefix = format!("{stem}.");
         let rest = &self.members[self.members.partition_point(|member| member.path < prefix)..];
-        let mut namesakes = rest.iter().map_while(|member| member.path.strip_prefix(&prefix));
+        let namesakes = rest.iter().map_while(|member| member.path.strip_prefix(&prefix));
+        let mut namesakes = namesakes.take(MOST_NAMESAKES);
         self.has_folder(stem)
             || self.written.contains(&format!("{stem}.py"))
             || namesakes.any(|end| ["py", "pyc", "so", "pyd"].contains(&dotted::last(end)))
@@ -101,7 +111,15 @@ impl<'a> Build<'a> {
         let Some(bytes) = self.documents.get(member) else {
             return if self.has_file(member) { unknown } else { Node::default() };
         };
-        Node::from_toml(member, bytes).unwrap_or_else(|(reason, place)| {
+        // Cargo reads past a byte order mark, and Python's `tomllib` does not.
+        let parsed = match member == "pyproject.toml" && bytes.starts_with("\u{feff}".as_bytes()) {
+            true => Err((
+                "it starts with a byte order mark".to_owned(),
+                Place { member: member.into(), offset: 0 },
+            )),
+            false => Node::from_toml(member, bytes),
+        };
+        parsed.unwrap_or_else(|(reason, place)| {
             let message = format!("`{member}` is not valid TOML: {}", clip(&reason));
             self.report(Problem::new(member, message).help("correct it and build again"), &place);
             unknown
@@ -119,14 +137,19 @@ impl<'a> Build<'a> {
         (index as u32 + 1, String::from_utf8_lossy(&bytes[start..end]).trim_end().to_owned())
     }
 
-    pub fn report(&mut self, mut problem: Problem, place: &Place) {
-        let missing = &mut self.recipe.missing;
-        // One absent file is one finding, however many settings name it.
-        match missing.iter().position(|earlier| earlier.subject == problem.subject) {
-            Some(at) if missing[at].doubtful && !problem.doubtful => drop(missing.remove(at)),
-            None if missing.len() < MOST_PROBLEMS => {}
-            _ => return,
+    /// One absent file is one finding, at its gravest, however many settings name it.
+    fn is_news(&self, subject: &str, doubtful: bool) -> bool {
+        match self.recipe.missing.iter().find(|earlier| earlier.subject == subject) {
+            Some(earlier) => earlier.doubtful && !doubtful,
+            None => self.recipe.missing.len() < MOST_PROBLEMS,
         }
+    }
+
+    pub fn report(&mut self, mut problem: Problem, place: &Place) {
+        if !self.is_news(&problem.subject, problem.doubtful) {
+            return;
+        }
+        self.recipe.missing.retain(|earlier| earlier.subject != problem.subject);
         if !place.member.is_empty() {
             let (line, excerpt) = self.locate(place);
             problem = problem.member(&*place.member).line(line, excerpt);
@@ -136,13 +159,13 @@ impl<'a> Build<'a> {
 
     /// Reports a path that is not shipped. `reader` leads up to it: "`setup.py` opens".
     pub fn lacks(&mut self, path: &str, place: &Place, reader: &str, absence: Absence) {
-        if self.recipe.missing.len() >= MOST_PROBLEMS {
-            return;
-        }
         let absence = match absence {
             Absence::Fails if self.wrapped => Absence::MayFail,
             other => other,
         };
+        if !self.is_news(path, absence != Absence::Fails) {
+            return;
+        }
         let outside = first_component(path) == "..";
         let fact = if outside { "lies outside the sdist" } else { "the sdist does not ship" };
         let outcome = match absence {
@@ -232,7 +255,7 @@ impl<'a> Build<'a> {
     /// Installs the package or module at `base/stem` as `stem`, and says whether there is one.
     pub fn place_module(&mut self, base: &str, stem: &str, fate: impl Fn(&str) -> Fate) -> bool {
         let source = join(base, stem);
-        if self.members.below(&source).iter().any(|member| is_python(&member.path)) {
+        if self.python_folders.contains(source.as_str()) {
             self.place(&source, stem, fate);
         } else if self.has_file(&format!("{source}.py")) {
             self.place(&format!("{source}.py"), &format!("{stem}.py"), fate);

@@ -44,9 +44,9 @@ pub fn requirements(
     required: &Node,
     extras: &Node,
 ) -> Option<Vec<Requirement>> {
-    let mut all = Vec::new();
+    let mut all = extras.is_known().then(Vec::new)?;
     for (key, list) in [("", required)].into_iter().chain(extras.entries()) {
-        if !extras.is_known() || !list.items().iter().all(|i| matches!(i.value, Value::Text(_))) {
+        if !list.items().iter().all(|i| matches!(i.value, Value::Text(_))) {
             return None;
         }
         // setuptools lets the key of an extra carry a marker.

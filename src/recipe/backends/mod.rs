@@ -81,8 +81,9 @@ pub fn read(build: &mut Build<'_>) {
     }
     declared::read_project(build, &project);
 
-    build.recipe.layout_known =
-        (backend.read)(build, &pyproject) || layout::place_from_egg_info(build);
+    let is_configured = (backend.read)(build, &pyproject);
+    build.recipe.selects_at_run_time |= build.recipe.external_build && !is_configured;
+    build.recipe.layout_known = is_configured || layout::place_from_egg_info(build);
     if !build.recipe.layout_known {
         layout::guess(build);
     }

@@ -98,7 +98,7 @@ pub fn read_scikit_build(build: &mut Build<'_>, pyproject: &Node) -> bool {
 pub fn read_meson(build: &mut Build<'_>, pyproject: &Node) -> bool {
     hand_over(build);
     let backend = pyproject.get("build-system.build-backend").place;
-    build.recipe.selects_at_run_time = true;
+
     build.need("meson.build", &backend, "Meson starts from", Absence::Fails);
     false
 }

@@ -23,6 +23,10 @@ const INERT_REQUIREMENTS: [&str; 8] = [
     "wheel",
 ];
 
+/// The commands that run when a wheel is built.
+const WHEEL_COMMANDS: &str = "bdist_wheel build build_clib build_ext build_py build_scripts \
+    egg_info install install_data install_lib install_scripts";
+
 struct Options {
     tool: Node,
     call: Node,
@@ -64,7 +68,8 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     required.extend(build_requirements(&early.place.table([("requires".into(), early.clone())])));
     let has_plugins =
         !early.is_known() || required.iter().any(|name| !INERT_REQUIREMENTS.contains(&&**name));
-    let has_commands = ["cmdclass", "distclass"].iter().any(|name| options.get(name).is_set());
+    let has_commands = options.get("distclass").is_set()
+        || WHEEL_COMMANDS.split(' ').any(|name| options.get("cmdclass").get(name).is_set());
     build.recipe.generates_code |= has_plugins
         || has_commands
         || setup.has_side_effects
@@ -91,12 +96,14 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let unsure = has_commands || setup.has_side_effects || !setup.is_certain;
     let absence = if unsure { Absence::MayFail } else { Absence::Fails };
     need_inputs(build, &options, absence);
-    need_directives(build, &options, &folders, has_plugins);
+    let directives = directives(&options, &pyproject.get("project.dynamic"));
+    need_directives(build, &directives, &folders, has_plugins);
     if let Some(manifest) = build.documents.get("MANIFEST.in") {
         build.withholds(&manifest::exclusions(manifest));
     }
-    build.recipe.selects_at_run_time |=
-        !packages.is_known() || options.get("cmdclass.build_py").is_set();
+    build.recipe.selects_at_run_time |= !packages.is_known()
+        || !package_dir.is_known()
+        || options.get("cmdclass.build_py").is_set();
     if !package_dir.is_known() {
         return false;
     }
@@ -252,13 +259,36 @@ fn need_inputs(build: &mut Build<'_>, options: &Options, absence: Absence) {
     }
 }
 
-/// The `file` and `attr` directives.
-fn need_directives(build: &mut Build<'_>, options: &Options, folders: &Folders, has_plugins: bool) {
-    let dynamic = options.tool.get("dynamic");
-    let extras = [dynamic.get("optional-dependencies"), options.cfg.get("extras_require")];
-    for (field, directive) in
-        [&dynamic, &options.cfg].into_iter().chain(&extras).flat_map(Node::entries)
-    {
+/// The fields that may hold a `file` or `attr` directive, and that no static value overrides.
+fn directives(options: &Options, dynamic_fields: &Node) -> Vec<(String, Node)> {
+    let in_cfg = [
+        "version",
+        "description",
+        "long_description",
+        "classifiers",
+        "install_requires",
+        "entry_points",
+    ];
+    let in_tool =
+        ["version", "description", "readme", "classifiers", "dependencies", "entry-points"];
+    let in_tool =
+        in_tool.into_iter().filter(|name| dynamic_fields.strings().any(|field| field == *name));
+    let in_tool = in_tool.map(|name| (name, options.tool.get("dynamic").get(name)));
+    let in_cfg = in_cfg.into_iter().filter(|name| !options.call.get(name).is_set());
+    let in_cfg = in_cfg.map(|name| (name, options.cfg.get(name)));
+    let extras =
+        [options.tool.get("dynamic.optional-dependencies"), options.cfg.get("extras_require")];
+    let extras = extras.iter().flat_map(Node::entries).map(|(name, node)| (name, node.clone()));
+    in_tool.chain(in_cfg).chain(extras).map(|(name, node)| (name.to_owned(), node)).collect()
+}
+
+fn need_directives(
+    build: &mut Build<'_>,
+    directives: &[(String, Node)],
+    folders: &Folders,
+    has_plugins: bool,
+) {
+    for (field, directive) in directives {
         let reader = format!("`{}` is read from", clip(field));
         // An absent file is read as empty, with a warning; but a version cannot be empty.
         let absence = if field == "version" { Absence::Fails } else { Absence::Tolerated };

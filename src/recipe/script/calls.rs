@@ -133,7 +133,6 @@ impl<'a> Script<'a> {
             let given = given.or_else(|| self.entry(arguments.keywords, name));
             let default = parameter.default().filter(|_| is_complete);
             let item = given.or_else(|| default.map(|default| self.evaluate(default)));
-            self.spend(1);
             self.bind(name, item.unwrap_or_default());
         }
         if let Some(rest) = &parameters.vararg {

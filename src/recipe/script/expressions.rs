@@ -16,23 +16,23 @@ impl<'a> Script<'a> {
         if !self.spend(8) || self.depth > DEEPEST {
             return Object::Unknown.at(offset);
         }
-        if let Expr::Name(name) = expression {
-            let builtin = || Object::Named(name.id.as_str().into()).at(offset);
-            return self.lookup(&name.id).unwrap_or_else(builtin);
-        }
         self.depth += 1;
-        let object = self.compute(expression).unwrap_or_default();
+        let item = match expression {
+            Expr::Name(name) if self.spend(name.id.len() / 8) => {
+                let builtin = || Object::Named(name.id.as_str().into()).at(offset);
+                self.lookup(&name.id).unwrap_or_else(builtin)
+            }
+            _ => self.compute(expression).unwrap_or_default().at(offset),
+        };
         self.depth -= 1;
-        object.at(offset)
+        self.spend(item.object.weight());
+        item
     }
 
     fn compute(&mut self, expression: &'a Expr) -> Option<Object<'a>> {
         Some(match expression {
             Expr::Call(call) => self.call(call),
-            Expr::StringLiteral(literal) => {
-                let text = literal.value.to_str();
-                self.spend(text.len() / 8).then(|| Object::Text(text.into()))?
-            }
+            Expr::StringLiteral(literal) => Object::Text(literal.value.to_str().into()),
             Expr::FString(formatted) => Object::computed(self.interpolate(formatted)),
             Expr::BooleanLiteral(literal) => Object::Bool(literal.value),
             Expr::NumberLiteral(number) => Object::Bool(*number.value.as_int()? != 0),
@@ -121,8 +121,6 @@ impl<'a> Script<'a> {
         right: &Object<'a>,
     ) -> Object<'a> {
         match (left, op, right) {
-            (Object::Text(left), _, _) if !self.spend(left.len() / 8) => Object::Unknown,
-            (_, _, Object::Text(right)) if !self.spend(right.len() / 8) => Object::Unknown,
             (Object::Text(left), Operator::Add, Object::Text(right)) => {
                 Object::computed(Some(format!("{left}{right}")))
             }

@@ -67,6 +67,14 @@ impl<'a> Object<'a> {
         }
     }
 
+    /// The steps that it costs to handle.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::Named(text) => text.len() / 8,
+            _ => 0,
+        }
+    }
+
     pub fn truth(&self) -> Option<bool> {
         match self {
             Self::None => Some(false),
@@ -89,6 +97,7 @@ impl<'a> Script<'a> {
     }
 
     pub(super) fn bind(&mut self, name: &'a str, mut item: Item<'a>) {
+        self.spend(1 + name.len() / 8);
         if self.doubt > self.scopes[self.scope].doubt {
             // Either collection may be the one that is changed under this name from now on.
             let earlier = self.scopes[self.scope].names.get(name).cloned().unwrap_or_default();
@@ -131,7 +140,7 @@ impl<'a> Script<'a> {
         if self.doubt > self.heap[collection].doubt {
             item.object = Object::Unknown;
         }
-        if self.spend(4 + key.len() / 8) {
+        if self.spend(4 + key.len() / 8 + item.object.weight()) {
             self.heap[collection].entries.push((key.into(), item));
         }
     }

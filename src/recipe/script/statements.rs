@@ -100,6 +100,7 @@ impl<'a> Script<'a> {
             Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
             | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => self.bind(name, Item::default()),
             Stmt::Global(global) => {
+                self.spend(usize::from(global.range.len()));
                 let unknown = global.names.iter().map(|name| (name.as_str(), Item::default()));
                 self.scopes[0].names.extend(unknown);
             }

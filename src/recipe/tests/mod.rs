@@ -32,6 +32,7 @@ fn missing(recipe: &Recipe) -> String {
 #[test]
 fn a_build_needs_a_configuration_that_can_be_read() {
     assert_eq!(missing(&read(&[], "acme.py")), "pyproject.toml");
+    assert_eq!(missing(&read(&[("pyproject.toml", "\u{feff}")], "acme.py")), "pyproject.toml");
     let recipe = read(&[("pyproject.toml", "[project]\nname = acme\n")], "acme.py");
     assert_eq!(missing(&recipe), "pyproject.toml");
     assert_eq!(recipe.missing[0].line, Some(2));
@@ -94,4 +95,36 @@ fn the_project_table_gives_entry_points_and_requirements() {
     assert_eq!(requires[1].for_extras(), ["fast"]);
     let dynamic = read(&[("pyproject.toml", "project.dynamic = ['dependencies']")], "");
     assert!(dynamic.requires.is_none());
+}
+
+#[test]
+fn odd_values_in_any_setting_install_only_members() {
+    let settings = [
+        ("setuptools", "setuptools.packages"),
+        ("setuptools", "setuptools.packages.find.where"),
+        ("setuptools", "setuptools.package-dir"),
+        ("setuptools", "setuptools.py-modules"),
+        ("hatchling", "hatch.build.packages"),
+        ("hatchling", "hatch.build.include"),
+        ("hatchling", "hatch.build.force-include"),
+        ("flit_core", "flit.module.name"),
+        ("poetry", "poetry.packages"),
+        ("pdm", "pdm.build.includes"),
+        ("uv_build", "uv.build-backend.module-name"),
+        ("maturin", "maturin.python-source"),
+        ("scikit_build_core", "scikit-build.wheel.packages"),
+    ];
+    let files = "a/__init__.py é/b.py c.py";
+    for (backend, key) in settings {
+        for text in ["", ".", "..", "/", "a/", "é", "c.py", "**", "[", "!", "C:\\a", "a..b"] {
+            let shapes = ["'%'", "['%', 1]", "{'%' = '%'}", "[{include = '%', from = '%'}]"];
+            for value in shapes.map(|shape| shape.replace('%', text)) {
+                let toml =
+                    format!("build-system.build-backend = '{backend}'\ntool.{key} = {value}");
+                let recipe = read(&[("pyproject.toml", &toml)], files);
+                let is_member = |path: &str| path == "pyproject.toml" || files.contains(path);
+                assert!(recipe.files().all(|(member, _)| is_member(member)), "{toml}");
+            }
+        }
+    }
 }

@@ -42,6 +42,7 @@ fn declared_files_must_be_shipped() {
         ("py_modules=['gone', 'acme']", "gone.py?"),
         ("scripts=['bin/acme']", "bin/acme"),
         ("scripts=['bin/acme'], cmdclass={'build': Own}", "bin/acme?"),
+        ("scripts=['bin/acme'], cmdclass={'test': Own}", "bin/acme"),
         ("data_files=[('share', ['acme.1'])]", "acme.1"),
         ("ext_modules=[Extension('a', ['a.c']), Extension('b', sources=['acme/b.c'])]", "a.c"),
         ("ext_modules=[Extension('a', ['a.c'], optional=True)]", ""),
@@ -58,6 +59,7 @@ fn directives_need_their_files() {
         ("version = attr: acme.__version__", ""),
         ("version = attr: acme.about.VERSION", "acme/about.py"),
         ("version = file: VERSION", "VERSION"),
+        ("[nosetests]\nattr = !slow\n[options.extras_require]\nfile = python-magic", ""),
         ("long_description = file: README.md, NEWS.md", "NEWS.md?"),
     ] {
         let cfg = format!("[metadata]\r\n{metadata}\r\n");
