@@ -24,9 +24,62 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// One line of Markdown for a paragraph, a list item or a table cell. Names in backticks stay
+/// code; nothing else is markup, and nothing becomes a link or a mention.
+pub fn markdown(text: &str) -> String {
+    let text = plain(text);
+    let mut escaped = String::with_capacity(text.len());
+    let mut rest = text.trim();
+    while let Some((before, (code, after))) =
+        rest.split_once('`').and_then(|(before, tail)| Some((before, tail.split_once('`')?)))
+    {
+        push_prose(&mut escaped, before);
+        // A bar ends a table's cell even in code, and two spans that touch would be read as one.
+        if code.is_empty() || code.contains('|') || escaped.ends_with('`') {
+            push_prose(&mut escaped, &format!("`{code}`"));
+        } else {
+            escaped.extend(["`", code, "`"]);
+        }
+        rest = after;
+    }
+    push_prose(&mut escaped, rest);
+    escaped
+}
+
+fn push_prose(escaped: &mut String, text: &str) {
+    // Hosts find links and mentions after they have undone the escapes.
+    const WORD_JOINER: &str = "&#8288;";
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let next = chars.peek().copied();
+        let is_in_word =
+            escaped.ends_with(char::is_alphanumeric) && next.is_some_and(char::is_alphanumeric);
+        let ends_number = || next == Some(' ') && escaped.bytes().all(|byte| byte.is_ascii_digit());
+        let is_markup = match c {
+            '\\' | '`' | '*' | '[' | ']' | '|' | '~' | '#' | '$' | '!' => true,
+            '_' => !is_in_word,
+            '-' | '+' | '=' | ':' => escaped.is_empty(),
+            '.' | ')' => ends_number(),
+            _ => false,
+        };
+        let starts_link = matches!((c, next), ('@' | '#', _) | (':', Some('/')))
+            || (next == Some('.') && c.eq_ignore_ascii_case(&'w') && escaped.ends_with(['w', 'W']));
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            _ if is_markup => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+        if starts_link {
+            escaped.push_str(WORD_JOINER);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::plain;
+    use super::{markdown, plain};
 
     #[test]
     fn nothing_active_is_left() {
@@ -34,5 +87,31 @@ mod tests {
             plain("a\x1b[2J\n::error::\u{202e}##[x] é"),
             r"a\u{1b}[2J\n::error::\u{202e}##\[x] é"
         );
+    }
+
+    #[test]
+    fn markdown_keeps_code_and_ordinary_names() {
+        for text in ["`import a` needs `<b>`", "acme_core-1.0.tar.gz: a/b.py:3", "1.0"] {
+            assert_eq!(markdown(text), text);
+        }
+    }
+
+    #[test]
+    fn markdown_leaves_no_markup() {
+        for (text, escaped) in [
+            ("<b>&amp;", "&lt;b&gt;&amp;amp;"),
+            ("![a](b)", r"\!\[a\](b)"),
+            ("a/__init__.py", r"a/\_\_init\_\_.py"),
+            ("a\n# b", r"a\\n\#&#8288; b"),
+            ("@team", "@&#8288;team"),
+            ("http://a www.b", "http:&#8288;//a www&#8288;.b"),
+            ("`a|<b>`", r"\`a\|&lt;b&gt;\`"),
+            ("`a``<b>` `<c>", r"`a`\`&lt;b&gt;\` \`&lt;c&gt;"),
+            ("    - a", r"\- a"),
+            ("1. a", r"1\. a"),
+            ("::error::a", r"\::error::a"),
+        ] {
+            assert_eq!(markdown(text), escaped);
+        }
     }
 }
