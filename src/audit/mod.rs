@@ -1,1 +1,3 @@
 //! `inspect` and `diff`.
+
+pub mod api;
