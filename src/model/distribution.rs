@@ -8,7 +8,7 @@ use super::modules::{ModuleId, Modules};
 use super::{Artifact, ImportModel};
 use crate::dist::{EntryPoint, Field, Metadata, Requirement};
 use crate::member::{Kind, file_name};
-use crate::policy::Policy;
+use crate::policy::{PathPatterns, Policy};
 use crate::problem::Problem;
 use crate::python::Site;
 use crate::targets::{Platform, Python, Targets};
@@ -141,6 +141,12 @@ impl Distribution {
         endings.find(|path| {
             self.layout.find(path).is_some_and(|file| self.member_path(file.member) == member)
         })
+    }
+
+    /// A pattern for a path as it is installed serves for the sdist's copy too.
+    pub fn member_matches(&self, member: &str, patterns: &PathPatterns) -> bool {
+        patterns.matches(member)
+            || self.installed_path(member).is_some_and(|path| patterns.matches(path))
     }
 
     /// The member that a module comes from.

@@ -1,11 +1,13 @@
 //! The artifacts of one run, as modules and the imports between them.
 
+mod absent;
 mod artifact;
 mod catalog;
 mod contents;
 pub mod conventions;
 mod distribution;
 mod environment;
+mod graph;
 mod imports;
 mod layout;
 mod modules;
@@ -18,12 +20,14 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+pub use self::absent::Absent;
 pub use self::artifact::{Artifact, Input};
 pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::contents::Content;
 use self::contents::SourceCache;
 pub use self::distribution::Distribution;
 use self::distribution::Inherited;
+pub use self::graph::{Edge, Graph, Head, Node};
 pub use self::imports::*;
 pub use self::layout::{Installed, Layout, is_startup_code};
 pub use self::modules::{Form, Module, ModuleId, Modules, module_file};
@@ -56,6 +60,8 @@ pub struct Run {
     pub policy: Policy,
     pub namespaces: Namespaces,
     pub catalog: Catalog,
+    /// Empty unless the policy has boundaries.
+    pub graph: Graph,
     pub source_tree: Option<SourceTree>,
     /// Places in `distributions`, by normalized project name.
     projects: BTreeMap<String, Vec<usize>>,
@@ -116,12 +122,21 @@ impl Run {
             .as_ref()
             .map(|root| SourceTree::read(root, &distributions))
             .transpose()?;
-        Ok(Self { distributions, policy, namespaces, catalog, source_tree, projects })
+        let graph = if needs.any(Needs::ATTRIBUTES) {
+            Graph::new(&distributions)
+        } else {
+            Graph::default()
+        };
+        Ok(Self { distributions, policy, namespaces, catalog, graph, source_tree, projects })
     }
 
     /// The distributions that could be read, with their places.
     pub fn readable(&self) -> impl Iterator<Item = (usize, &Distribution)> {
         self.distributions.iter().enumerate().filter(|(_, dist)| dist.artifact.readable)
+    }
+
+    pub fn name_of(&self, node: Node) -> &str {
+        &self.distributions[node.dist].modules[node.module].name
     }
 
     /// The readable artifacts of a project, by its normalized name.

@@ -108,6 +108,11 @@ impl ModulePattern {
         wildcard_match(self.text.as_bytes(), module.as_bytes())
     }
 
+    /// This pattern, taken as relative to a package.
+    pub fn within(&self, package: &Self) -> Self {
+        Self { text: dotted::join(&package.text, &self.text), ..*self }
+    }
+
     /// The components before the first wildcard.
     pub fn fixed_part(&self) -> &str {
         dotted::prefixes(&self.text)

@@ -3,7 +3,7 @@
 use super::{Check, Rule};
 use crate::member::Kind;
 use crate::model::{Distribution, Needs, Run};
-use crate::policy::{Exception, Level};
+use crate::policy::{Exception, Level, PathPatterns};
 use crate::problem::Problem;
 
 pub const RULE: Rule = Rule {
@@ -72,7 +72,9 @@ impl<'r> Exceptions<'r> {
     pub fn accept(&mut self, rule: &Rule, artifact: Option<usize>, problem: &Problem) -> bool {
         let dist = artifact.map(|index| &self.run.distributions[index]);
         let mut accepted = false;
-        for entry in self.of(rule).filter(|entry| covers(entry.exception, dist, problem)) {
+        for entry in self.of(rule).filter(|entry| {
+            covers(entry.exception, dist, &problem.subject, problem.member.as_deref())
+        }) {
             (entry.used, accepted) = (true, true);
         }
         accepted
@@ -102,21 +104,20 @@ impl<'r> Exceptions<'r> {
     }
 }
 
-fn covers(exception: &Exception, dist: Option<&Distribution>, problem: &Problem) -> bool {
+pub fn covers(
+    exception: &Exception,
+    dist: Option<&Distribution>,
+    subject: &str,
+    member: Option<&str>,
+) -> bool {
     let in_artifact = match dist {
         Some(dist) => exception.covers_artifact(dist.name(), dist.kind()),
         None => exception.distribution.is_none(),
     };
-    // A path as it is installed serves for the sdist's copy too.
-    let in_path = |patterns: &crate::policy::PathPatterns| {
-        problem.member.as_deref().is_some_and(|member| {
-            patterns.matches(member)
-                || dist
-                    .and_then(|dist| dist.installed_path(member))
-                    .is_some_and(|path| patterns.matches(path))
+    let in_path = |patterns: &PathPatterns| {
+        member.is_some_and(|member| {
+            dist.map_or(patterns.matches(member), |dist| dist.member_matches(member, patterns))
         })
     };
-    in_artifact
-        && exception.covers_subject(&problem.subject)
-        && exception.path.as_ref().is_none_or(in_path)
+    in_artifact && exception.covers_subject(subject) && exception.path.as_ref().is_none_or(in_path)
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exceptions::{self, Exceptions};
 use super::{
-    ArtifactSummary, Check, Finding, Outcome, Place, Report, Rule, Selection, Skipped,
+    ArtifactSummary, Check, Finding, Outcome, Place, Report, Rule, Selection, Skipped, boundaries,
     invalid_archive,
 };
 use crate::member::Kind;
@@ -105,6 +105,7 @@ impl<'r> Judge<'r> {
     pub fn finish(mut self, strict: bool) -> Outcome {
         let mut stale = Report::default();
         stale.extend(self.exceptions.stale());
+        stale.extend(boundaries::idle::boundaries(self.run, self.selection));
         self.add(&exceptions::RULE, None, stale);
 
         let fired: FxHashSet<_> = self

@@ -1,5 +1,6 @@
 //! The rules. Each is a function of facts and policy, in a file with its explanation.
 
+mod boundaries;
 mod contents;
 mod exceptions;
 mod imports;
@@ -26,6 +27,7 @@ const GROUPS: &[&[&Rule]] = &[
     metadata::RULES,
     contents::RULES,
     sdist::RULES,
+    boundaries::RULES,
     release::RULES,
     &[&exceptions::RULE],
 ];

@@ -63,27 +63,23 @@ impl<'a> Scanner<'a> {
     }
 
     fn meaning_of(&self, name: &str, value: &Expr) -> Meaning {
-        match value {
-            Expr::Name(_) | Expr::Attribute(_) => {
-                match self.scope.qualified(value, !self.detail.attributes) {
-                    Some(mut alias) => {
-                        alias.bound_on &= self.context.when.holds.certain;
-                        Meaning::Imported(alias)
-                    }
-                    None => Meaning::Other,
-                }
+        let is_unconditional = self.context.when.holds == Truth::TRUE;
+        if let Some(mut alias) = self.scope.qualified(value, !self.detail.attributes) {
+            alias.bound_on &= self.context.when.holds.certain;
+            return Meaning::Imported(alias);
+        }
+        match (value, self.scope.meaning(name)) {
+            // After `except ImportError: x = None`, any use of `x` still means the module.
+            (Expr::NoneLiteral(_), Some(earlier @ Meaning::Imported(_))) if !is_unconditional => {
+                earlier.clone()
             }
-            Expr::Compare(_) | Expr::BoolOp(_) | Expr::UnaryOp(_) | Expr::Call(_) => {
-                // A flag that is set in a branch, or set twice, may hold either value.
-                let is_settled =
-                    self.context.when.holds == Truth::TRUE && self.scope.meaning(name).is_none();
-                let condition =
-                    if is_settled { evaluate(value, &self.scope) } else { Condition::UNKNOWN };
-                if condition == Condition::UNKNOWN {
-                    Meaning::Other
-                } else {
-                    Meaning::Flag(condition)
-                }
+            // A flag that is set in a branch, or set twice, may hold either value.
+            (Expr::Compare(_) | Expr::BoolOp(_) | Expr::UnaryOp(_) | Expr::Call(_), None)
+                if is_unconditional =>
+            {
+                Some(evaluate(value, &self.scope))
+                    .filter(|flag| *flag != Condition::UNKNOWN)
+                    .map_or(Meaning::Other, Meaning::Flag)
             }
             _ => Meaning::Other,
         }

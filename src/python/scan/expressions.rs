@@ -60,7 +60,7 @@ impl<'a> Scanner<'a> {
             base = &attribute.value;
         }
         if !base.is_name_expr() {
-            return self.expression(base);
+            self.expression(base);
         }
         let Some(qualified) = self.scope.qualified(chain, !self.detail.attributes) else { return };
         if qualified.watched {

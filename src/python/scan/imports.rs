@@ -4,10 +4,10 @@ use ruff_python_ast::{Expr, ExprCall, Stmt, StmtImport, StmtImportFrom};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::conditions::{elements, integer, last_name, string};
-use super::scope::{Meaning, Qualified};
+use super::scope::{Meaning, Qualified, is_watched_module};
 use super::{Block, Scanner};
 use crate::dotted;
-use crate::python::{Anchor, Guard, Import, Name, Timing, Value, stdlib};
+use crate::python::{Anchor, Guard, Import, Name, Timing, Value};
 use crate::targets::{Python, Targets};
 
 pub fn anchor(dots: u32) -> Anchor {
@@ -32,7 +32,7 @@ impl<'a> Scanner<'a> {
             let top_level = dotted::top_level(module);
             let (name, meant) =
                 alias.asname.as_deref().map_or((top_level, top_level), |name| (name, module));
-            let meaning = self.imported(Anchor::Absolute, meant.into(), is_watched(top_level));
+            let meaning = self.imported(Anchor::Absolute, meant.into(), is_watched_module(module));
             self.bind(name, Value::Module { import, aliased: alias.asname.is_some() }, meaning);
         }
     }
@@ -42,7 +42,7 @@ impl<'a> Scanner<'a> {
         let names = stmt.names.iter().map(|alias| alias.name.as_str().into()).collect();
         let import =
             self.record_statement((anchor, module.into(), names), stmt.is_lazy, stmt.start());
-        let watched = anchor == Anchor::Absolute && is_watched(dotted::top_level(module));
+        let watched = anchor == Anchor::Absolute && is_watched_module(module);
         for (index, alias) in (0..).zip(&stmt.names) {
             if &alias.name == "*" {
                 self.source.open_namespace = true;
@@ -145,11 +145,6 @@ impl<'a> Scanner<'a> {
             self.source.possible_imports = names;
         }
     }
-}
-
-fn is_watched(top_level: &str) -> bool {
-    matches!(top_level, "six" | "typing_extensions" | "pkg_resources")
-        || stdlib::module(top_level).is_some()
 }
 
 fn import_module_target(call: &ExprCall) -> Option<Requested> {

@@ -4,7 +4,8 @@ use ruff_python_ast::Expr;
 use rustc_hash::FxHashMap;
 
 use super::conditions::Condition;
-use crate::python::{Anchor, Name};
+use crate::dotted;
+use crate::python::{Anchor, Name, stdlib};
 use crate::targets::Targets;
 
 #[derive(Clone)]
@@ -78,6 +79,24 @@ impl<'a> Scope<'a> {
                 base.name.push_str(&attribute.attr);
                 Some(base)
             }
+            Expr::Call(call) => {
+                let written = call.arguments.args.first()?.as_string_literal_expr()?.value.to_str();
+                let name = match self.watched(&call.func)?.as_str() {
+                    "importlib.import_module" => written,
+                    "builtins.__import__" if call.arguments.len() == 1 => {
+                        dotted::top_level(written)
+                    }
+                    _ => return None,
+                };
+                let watched = is_watched_module(name);
+                let is_wanted = dotted::is_valid(name) && (watched || !watched_only);
+                is_wanted.then(|| Qualified {
+                    anchor: Anchor::Absolute,
+                    name: name.into(),
+                    watched,
+                    bound_on: Targets::NONE,
+                })
+            }
             _ => None,
         }
     }
@@ -90,6 +109,11 @@ impl<'a> Scope<'a> {
     pub fn is(&self, expr: &Expr, name: &str) -> bool {
         self.watched(expr).is_some_and(|found| found == name)
     }
+}
+
+pub fn is_watched_module(name: &str) -> bool {
+    let top_level = dotted::top_level(name);
+    matches!(top_level, "six" | "typing_extensions") || stdlib::module(top_level).is_some()
 }
 
 fn builtin(id: &str) -> Option<Qualified> {

@@ -103,7 +103,7 @@ fn junk_file(name: &str) -> Option<(&str, Junk)> {
         (_, "pyc") => ("*.pyc", Junk::Leftover(BYTECODE)),
         (_, "pyo") => ("*.pyo", Junk::Leftover(BYTECODE)),
         // Cargo puts one in every crate that it packages or vendors.
-        ("Cargo.toml", "orig") => return None,
+        ("Cargo.toml" | "pyproject.toml", "orig") => return None,
         (_, "orig") => ("*.orig", Junk::Leftover(BACKUP)),
         (_, "rej") => ("*.rej", Junk::Leftover(BACKUP)),
         (_, "bak") => ("*.bak", Junk::Leftover(BACKUP)),

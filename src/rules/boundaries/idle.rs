@@ -1,0 +1,64 @@
+//! Boundaries that guard nothing, for `stale-exception`.
+
+use std::ops::Range;
+
+use super::{forbidden_import, import_cycle, layer_violation, private_import};
+use crate::dotted;
+use crate::model::Run;
+use crate::policy::{Level, ModulePattern};
+use crate::problem::Problem;
+use crate::rules::{Rule, Selection};
+
+pub fn boundaries(run: &Run, selection: &Selection) -> Vec<Problem> {
+    let policy = &run.policy;
+    let mut named: Vec<(&Rule, ModulePattern, Range<usize>)> = Vec::new();
+    let mut add = |rule, patterns: &[ModulePattern], span: Range<usize>| {
+        named.extend(patterns.iter().map(|pattern| (rule, pattern.clone(), span.clone())))
+    };
+    policy
+        .forbid
+        .iter()
+        .for_each(|forbid| add(&forbidden_import::RULE, forbid.from.get_ref(), forbid.from.span()));
+    policy.acyclic.iter().for_each(|acyclic| {
+        add(&import_cycle::RULE, acyclic.packages.get_ref(), acyclic.packages.span())
+    });
+    policy.private_modules.iter().for_each(|package| {
+        add(&private_import::RULE, &[package.get_ref().clone()], package.span())
+    });
+    for layers in &policy.layers {
+        let required = layers
+            .order
+            .get_ref()
+            .iter()
+            .flat_map(|layer| &layer.members)
+            .filter(|(_, is_optional)| !is_optional);
+        let placed = required.flat_map(|(member, _)| match &layers.containers[..] {
+            [] => vec![member.clone()],
+            containers => containers.iter().map(|container| member.within(container)).collect(),
+        });
+        add(&layer_violation::RULE, &placed.collect::<Vec<_>>(), layers.order.span());
+    }
+
+    let is_idle = |pattern: &ModulePattern| {
+        let mut claims = run
+            .readable()
+            .flat_map(|(_, dist)| dist.claims.iter().map(|&claim| &dist.modules[claim].name));
+        let mut modules = run.readable().flat_map(|(_, dist)| dist.modules.iter());
+        claims.any(|claim| dotted::is_within(pattern.fixed_part(), claim))
+            && !modules.any(|module| pattern.matches(&module.name))
+    };
+    let idle = named
+        .into_iter()
+        .filter(|(rule, pattern, _)| selection.level(rule.name) != Level::Off && is_idle(pattern));
+    let problem = |(_, pattern, span): (&Rule, ModulePattern, Range<usize>)| {
+        let problem = Problem::new(
+            pattern.to_string(),
+            format!("this boundary guards nothing: there is no module `{pattern}`"),
+        );
+        policy.place(
+            problem.cause(span.start.to_string()).help("correct the name, or delete the boundary"),
+            span,
+        )
+    };
+    idle.map(problem).collect()
+}

@@ -1,0 +1,234 @@
+//! Finds the shortest chains of imports from some modules to others.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::dotted;
+use crate::model::{Chains, Edge, Head, Node, Run};
+use crate::problem::Problem;
+use crate::python::{Site, Timing};
+use crate::rules::exceptions::covers;
+use crate::rules::{Report, Rule};
+
+/// Which imports count.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    pub import_time_only: bool,
+    pub type_checking: bool,
+}
+
+impl Counted {
+    pub const IMPORT_TIME: Self = Self { import_time_only: true, type_checking: false };
+
+    pub fn counts(self, edge: &Edge) -> bool {
+        match edge.timing {
+            Timing::ImportTime => true,
+            Timing::Deferred | Timing::Main => !self.import_time_only,
+            Timing::Typing => !self.import_time_only && self.type_checking,
+        }
+    }
+}
+
+/// What a module is to a boundary.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Chains go on through it.
+    Neutral,
+    /// Chains end there, and that is allowed.
+    Stop,
+    /// It must not be reached. So many bytes of its name are what the boundary names.
+    Forbidden(usize),
+}
+
+pub struct Search<'a> {
+    pub run: &'a Run,
+    pub rule: &'a Rule,
+    pub counted: Counted,
+    pub direct_only: bool,
+    pub role: &'a dyn Fn(&str) -> Role,
+}
+
+/// An import that breaks a boundary.
+pub struct Crossing<'a> {
+    /// The module that the chain starts at.
+    pub source: &'a str,
+    pub importer: &'a str,
+    pub imported: &'a str,
+}
+
+/// A module, and whether it runs only as the parent of another. Nothing then calls its functions.
+type Visit = (Node, bool);
+
+struct Arrival {
+    from: Option<(Visit, Option<Site>)>,
+    source: Node,
+}
+
+#[derive(Default)]
+struct Frontier {
+    arrivals: FxHashMap<Visit, Arrival>,
+    waiting: VecDeque<Visit>,
+}
+
+impl Frontier {
+    fn reach(&mut self, visit: Visit, from: Option<(Visit, Option<Site>)>, source: Node) {
+        if !self.arrivals.contains_key(&visit) && !self.arrivals.contains_key(&(visit.0, false)) {
+            self.arrivals.insert(visit, Arrival { from, source });
+            self.waiting.push_back(visit);
+        }
+    }
+}
+
+/// Points a problem at an import.
+pub fn at_edge(run: &Run, problem: Problem, importer: Node, edge: &Edge) -> Problem {
+    run.distributions[importer.dist].at(problem, importer.module, edge.site)
+}
+
+/// Whether an `[[allow]]` takes this one import out of a rule's graph.
+pub fn is_excepted(run: &Run, rule: &Rule, importer: Node, imported: &str) -> bool {
+    let dist = &run.distributions[importer.dist];
+    let mut exceptions =
+        run.policy.allow.iter().filter(|exception| exception.rule.get_ref() == rule.name);
+    exceptions
+        .any(|exception| covers(exception, Some(dist), imported, dist.file_of(importer.module)))
+}
+
+impl Search<'_> {
+    /// Reports each import into a forbidden module that `sources` lead to, with its shortest chain.
+    /// `runs_first` says which of a source's own parents count as imported by it.
+    pub fn report(
+        &self,
+        sources: &[Node],
+        runs_first: impl Fn(&str) -> bool,
+        chains: &mut Chains,
+        report: &mut Report,
+        describe: impl Fn(&Crossing<'_>) -> Problem,
+    ) {
+        let run = self.run;
+        let mut frontier = Frontier::default();
+        sources.iter().for_each(|&source| frontier.reach((source, false), None, source));
+        for &source in sources.iter().filter(|_| !self.direct_only) {
+            let counts = |parent: &Node| {
+                runs_first(run.name_of(*parent))
+                    && (self.role)(run.name_of(*parent)) == Role::Neutral
+            };
+            self.parents(source).filter(counts).for_each(|parent| {
+                frontier.reach((parent, true), Some(((source, false), None)), source)
+            });
+        }
+
+        let mut reported = FxHashSet::default();
+        while let Some(visit) = frontier.waiting.pop_front() {
+            let (importer, source) = (visit.0, frontier.arrivals[&visit].source);
+            for edge in self.edges(visit) {
+                let mut onward = Vec::new();
+                let crossed = self.follow(visit, edge, &mut onward);
+                // An exception on an earlier link is in use for as long as the link leads somewhere forbidden.
+                let link = onward.first().map(|(head, _)| run.name_of(*head));
+                let excepted = link.filter(|head| is_excepted(run, self.rule, importer, head));
+                let imported = match excepted {
+                    Some(head) => (crossed.is_some() || self.leads_on(onward)).then_some(head),
+                    None => {
+                        onward.into_iter().for_each(|next| {
+                            frontier.reach(next, Some((visit, Some(edge.site))), source)
+                        });
+                        crossed
+                    }
+                };
+                let Some(imported) = imported else { continue };
+                if reported.insert((importer, imported)) || !edge.is_attribute {
+                    let problem = describe(&Crossing {
+                        source: run.name_of(source),
+                        importer: run.name_of(importer),
+                        imported,
+                    });
+                    let backwards =
+                        std::iter::successors(Some((visit, Some(edge.site))), |(visit, _)| {
+                            frontier.arrivals[visit].from
+                        });
+                    let chain = chains.take(backwards.map(|((node, _), site)| {
+                        run.distributions[node.dist].step(node.module, site)
+                    }));
+                    report
+                        .about(importer.dist)
+                        .add(at_edge(run, problem, importer, edge).chain(chain));
+                }
+            }
+        }
+    }
+
+    fn edges(&self, (node, only_loaded): Visit) -> impl Iterator<Item = &Edge> {
+        let counted = if only_loaded { Counted::IMPORT_TIME } else { self.counted };
+        self.run.graph.edges(node).iter().filter(move |edge| counted.counts(edge))
+    }
+
+    fn parents(&self, node: Node) -> impl Iterator<Item = Node> {
+        self.run.distributions[node.dist]
+            .modules
+            .lineage(node.module)
+            .skip(1)
+            .map(move |module| Node { module, ..node })
+    }
+
+    /// The forbidden module that an edge imports, if any. What else it runs goes to `onward`.
+    fn follow<'e>(
+        &'e self,
+        (importer, only_loaded): Visit,
+        edge: &'e Edge,
+        onward: &mut Vec<Visit>,
+    ) -> Option<&'e str> {
+        let run = self.run;
+        let head = match &edge.head {
+            Head::Inside(head) => *head,
+            Head::Outside { name, certain } => {
+                let Role::Forbidden(named) = (self.role)(name) else { return None };
+                return Some(&name[..named.max(*certain)]);
+            }
+        };
+        match (self.role)(run.name_of(head)) {
+            Role::Forbidden(_) => return Some(run.name_of(head)),
+            Role::Stop => return None,
+            Role::Neutral if self.direct_only => return None,
+            Role::Neutral => onward.push((head, only_loaded)),
+        }
+        // The importer's own packages are running already, and a type checker runs none.
+        let entered = self.parents(head).take_while(|&parent| {
+            edge.timing != Timing::Typing
+                && !dotted::is_within(run.name_of(importer), run.name_of(parent))
+        });
+        for parent in entered {
+            match (self.role)(run.name_of(parent)) {
+                Role::Forbidden(_) => return Some(run.name_of(parent)),
+                Role::Stop => {}
+                Role::Neutral => onward.push((parent, true)),
+            }
+        }
+        None
+    }
+
+    /// Whether any chain from these modules breaks the boundary, exceptions aside.
+    fn leads_on(&self, mut waiting: Vec<Visit>) -> bool {
+        let mut seen = FxHashSet::default();
+        while let Some(visit) = waiting.pop() {
+            if seen.insert(visit)
+                && self.edges(visit).any(|edge| self.follow(visit, edge, &mut waiting).is_some())
+            {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl Crossing<'_> {
+    /// A problem about the imported module, whose message ends with `why`.
+    pub fn problem(&self, why: &str) -> Problem {
+        let Self { source, importer, imported } = self;
+        let message = match source == importer {
+            true => format!("`{importer}` imports `{imported}`{why}"),
+            false => format!("`{source}` reaches `{imported}` by way of `{importer}`{why}"),
+        };
+        Problem::new(*imported, message)
+    }
+}
