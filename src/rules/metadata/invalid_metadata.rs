@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
 The file name, its tags, the `.dist-info` and `.data` folders, an sdist's top folder, WHEEL, \
 METADATA, PKG-INFO and `entry_points.txt` are held against the packaging specifications (core \
 metadata up to 2.6) and against each other. That includes every requirement and its marker, \
-`Requires-Python`, the licence expression, the licence files and `Import-Name`.
+`Requires-Python`, the licence expression, and the licence files. `Import-Name` and `Import-Namespace` are held \
+against what the artifact installs.
 
 Metadata is read as Python reads it. A line break in `description` or `license` can end the \
 headers early, so that installers never see the requirements after it. That is an error here.
@@ -24,6 +25,7 @@ Correct the project's configuration and build again. Do not rename or edit a bui
     check: Check::Each(check),
 };
 
-fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     report.extend(dist.artifact.spec.problems.iter().cloned());
+ super::import_names::check(run, dist, report);
 }

@@ -1,5 +1,6 @@
 //! Rules about what an artifact says of itself.
 
+mod import_names;
 mod index_refusal;
 mod invalid_metadata;
 mod record_mismatch;
