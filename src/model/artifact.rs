@@ -7,7 +7,7 @@ use super::Needs;
 use super::contents::{Content, Reader, SourceCache, Visited};
 use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
 use crate::dist::{Algorithm, Spec};
-use crate::member::{Documents, Kind, Member, Members};
+use crate::member::{Documents, Kind, Member, Members, Sha256};
 use crate::problem::Problem;
 use crate::recipe::Recipe;
 
@@ -101,6 +101,12 @@ impl Artifact {
     /// The members with what their bytes told.
     pub fn files(&self) -> impl Iterator<Item = (&Member, &Content)> {
         self.members.iter().zip(&self.contents)
+    }
+
+    /// A Python file's digest, whichever line endings it has.
+    pub fn text_digest(&self, path: &str) -> Option<Sha256> {
+        let index = self.members.position(path)?;
+        self.contents[index].lf_sha256.as_deref().copied().or(self.members[index].sha256)
     }
 
     /// Whether one of `problems` is why a member that was needed could not be read.

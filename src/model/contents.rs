@@ -22,6 +22,8 @@ pub struct Content {
     pub source: Option<Arc<Source>>,
     pub native: Option<Box<Native>>,
     pub secret: Option<Box<Secret>>,
+    /// For a Python file with CRLF line endings, the digest that it would have with LF.
+    pub lf_sha256: Option<Box<Sha256>>,
 }
 
 #[derive(Clone, Default)]
@@ -31,7 +33,7 @@ pub struct Visited {
     pub document: Option<Vec<u8>>,
 }
 
-/// Identical source is parsed once a run.
+/// Source that is identical, line endings aside, is parsed once a run.
 #[derive(Default)]
 pub struct SourceCache(Mutex<FxHashMap<Sha256, Arc<OnceLock<Arc<Source>>>>>);
 
@@ -138,6 +140,7 @@ impl Reader<'_> {
         let is_python = || conventions::is_python_file(path) || bytes.starts_with(b"#!python");
         let parses = self.parses(path, entry.size) && is_python();
         let sha256 = (parses || self.hashes(path)).then(|| sha2::Sha256::digest(bytes).into());
+        let lf_sha256 = (sha256.is_some() && is_python()).then(|| digest_with_lf(bytes)).flatten();
         let detail = Detail { attributes: self.needs.any(Needs::ATTRIBUTES) };
         let native = self.probes().then(|| {
             let mut probe = NativeProbe::new(entry.size);
@@ -145,7 +148,11 @@ impl Reader<'_> {
             probe.finish()
         });
         let content = Content {
-            source: sha256.filter(|_| parses).map(|digest| self.cache.scan(digest, bytes, detail)),
+            lf_sha256: lf_sha256.map(Box::new),
+            source: lf_sha256
+                .or(sha256)
+                .filter(|_| parses)
+                .map(|digest| self.cache.scan(digest, bytes, detail)),
             native: native.flatten().map(Box::new),
             secret: self
                 .seeks_secret(path, entry.size)
@@ -172,6 +179,17 @@ impl Reader<'_> {
         };
         Visited { content, sha256: hasher.map(|hasher| hasher.finalize().into()), document: None }
     }
+}
+
+fn digest_with_lf(bytes: &[u8]) -> Option<Sha256> {
+    memchr::memchr(b'\r', bytes)?;
+    let mut folded = Vec::with_capacity(bytes.len());
+    let mut start = 0;
+    for end in memchr::memmem::find_iter(bytes, b"\r\n").chain([bytes.len()]) {
+        folded.extend_from_slice(&bytes[start..end]);
+        start = end + 1;
+    }
+    Some(sha2::Sha256::digest(folded).into())
 }
 
 impl Visitor for Reader<'_> {

@@ -1,6 +1,8 @@
 //! What projects commonly call the things that are not their product.
 
 use crate::dist::normalize;
+use crate::dotted;
+use crate::targets::{Platform, Targets};
 
 pub fn is_python_file(path: &str) -> bool {
     path.ends_with(".py") || path.ends_with(".pyw")
@@ -44,15 +46,37 @@ pub fn is_aside_module(name: &str) -> bool {
             || part.starts_with("test_")
             || part.ends_with("_test")
             || part.ends_with("_tests")
+            || part.ends_with("_benchmark")
     })
 }
 
 /// Whether a module is another project's, copied in.
 pub fn is_vendored_module(name: &str) -> bool {
     let is_copy = |part: &str| {
-        matches!(part, "vendor" | "vendored" | "third_party" | "thirdparty" | "extern" | "external")
+        matches!(
+            part,
+            "vendor"
+                | "vendored"
+                | "third_party"
+                | "thirdparty"
+                | "extern"
+                | "external"
+                | "externals"
+        )
     };
     name.split('.').skip(1).any(|part| is_copy(part.trim_start_matches('_')))
+}
+
+/// The platforms that a module is for, going by its name, such as `_psutil_windows`.
+pub fn named_platforms(module: &str) -> Targets {
+    let platform = |word: &str| match word {
+        "win" | "win32" | "win64" | "windows" => Some(Platform::Windows),
+        "mac" | "macos" | "macosx" | "osx" | "darwin" => Some(Platform::MacOs),
+        "linux" => Some(Platform::Linux),
+        "aix" | "bsd" | "freebsd" | "solaris" | "sunos" => Some(Platform::Other),
+        _ => None,
+    };
+    dotted::last(module).split('_').find_map(platform).map_or(Targets::ALL, Targets::platform)
 }
 
 /// Whether a project's normalized name spells a dotted module: `acme.kernel` or `acme_kernel`.

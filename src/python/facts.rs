@@ -23,6 +23,8 @@ pub struct Source {
     pub calls: Vec<(Name, u32)>,
     /// Where it imports a computed name: the strings that could be that name.
     pub possible_imports: Vec<Name>,
+    /// Modules that it asks for by name, as with `find_spec("x")` or `import_optional("x")`.
+    pub probes: Vec<Name>,
     pub hazards: Vec<Hazard>,
     pub body: Body,
     /// With this, all else is empty.

@@ -86,7 +86,8 @@ fn value_fault(name: &'static str, raw: &str, spec_version: (u32, u32)) -> Optio
         }
         "Provides-Extra" if spec_version >= (2, 3) && value != normalize(value) => {
             let help = format!("name the extra `{}`", clip(&normalize(value)));
-            fault("is not normalized, as metadata 2.3 requires", &help).map(Problem::doubtful)
+            fault("is not normalized, as metadata 2.3 requires", &help)
+                .map(|problem| problem.cause("spelling").doubtful())
         }
         "License-Expression" if spec_version >= (2, 4) && is_stated(value) => fault(
             &format!("is not valid SPDX: {}", license::canonical_expression(value).err()?),
@@ -119,6 +120,7 @@ fn content_type_fault(value: &str) -> Option<&'static str> {
     })
 }
 
+/// Installers merge the two, and projects keep both on purpose for old versions of pip.
 fn clashing_extras(metadata: &Metadata) -> impl Iterator<Item = Problem> {
     let is_forbidden = metadata.spec_version() >= (2, 3);
     let mut spellings = BTreeMap::new();
@@ -127,7 +129,8 @@ fn clashing_extras(metadata: &Metadata) -> impl Iterator<Item = Problem> {
         let earlier =
             spellings.insert(normalize(extra), extra).filter(|&earlier| earlier != extra)?;
         let message = format!("the extras `{}` and `{}` are one name", clip(earlier), clip(extra));
-        Some(field.locate(&metadata.member, Problem::new(clip(extra), message).help("keep one")))
+        let problem = Problem::new("Provides-Extra", message).cause("clash").help("keep one");
+        Some(field.locate(&metadata.member, problem.doubtful()))
     })
 }
 

@@ -16,7 +16,7 @@ type Start = (ModuleId, u32);
 pub struct Hooks<'d> {
     dist: &'d Distribution,
     all: Vec<(ModuleId, &'d Hook)>,
-    /// The last component of each shipped module's name.
+    /// The last component of each shipped module's name, less leading underscores.
     shipped_names: FxHashSet<&'d str>,
     /// By the hooks concerned and the path's extras.
     analyses: BTreeMap<(Vec<usize>, &'d [String]), Analysis>,
@@ -30,6 +30,9 @@ struct Analysis {
 }
 
 impl<'d> Hooks<'d> {
+    /// To end the message about an import that a hook could explain.
+    pub const DOUBT: &'static str =
+        ", unless the code that changes how imports are found supplies it";
     pub fn of(dist: &'d Distribution) -> Self {
         let sources = dist
             .modules
@@ -45,7 +48,7 @@ impl<'d> Hooks<'d> {
             .modules
             .iter()
             .filter(|_| !all.is_empty())
-            .map(|module| dotted::last(&module.name))
+            .map(|module| dotted::last(&module.name).trim_start_matches('_'))
             .collect();
         Self { dist, all, shipped_names, analyses: BTreeMap::new() }
     }
@@ -71,10 +74,16 @@ impl<'d> Hooks<'d> {
         if is_hooked { Targets::NONE } else { analysis.unhooked.targets(link.importer) }
     }
 
-    /// Whether the importer, or a package above it, has a hook that could explain an import.
+    /// Whether the importer, or a package above it or above what it imports, has a hook that could
+    /// explain an import.
     pub fn explained_nearby(&self, link: &Link) -> bool {
+        let parent = if let Target::Missing { parent, .. } = link.target { parent } else { None };
         let is_near = |owner: ModuleId| {
-            self.dist.modules.lineage(link.importer).any(|module| module == owner)
+            let mut near = [link.importer]
+                .into_iter()
+                .chain(parent)
+                .flat_map(|id| self.dist.modules.lineage(id));
+            near.any(|module| module == owner)
         };
         self.all
             .iter()
@@ -93,7 +102,10 @@ impl<'d> Hooks<'d> {
                     && matches!(link.target, Target::External(_));
                 (
                     need.name.as_str(),
-                    is_unknown || self.shipped_names.contains(dotted::top_level(&need.name)),
+                    is_unknown
+                        || self
+                            .shipped_names
+                            .contains(dotted::top_level(&need.name).trim_start_matches('_')),
                     true,
                 )
             }

@@ -5,6 +5,7 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::Scanner;
 use super::scope::Qualified;
+use crate::dotted;
 use crate::python::{Guard, Hazard, HazardKind, Name, Timing, stdlib};
 use crate::targets::{Python, Targets};
 
@@ -70,7 +71,15 @@ impl Scanner<'_> {
         if chain.as_attribute_expr().is_some_and(|attribute| attribute.ctx == ExprContext::Store) {
             self.patched.push(name.into());
         }
-        self.hazard(HazardKind::Name, name.into(), supported, qualified.bound_on, chain.start());
+        // Where the whole module is lacking, its import has failed already.
+        let imported = stdlib::module(dotted::top_level(name)).unwrap_or(Targets::ALL);
+        self.hazard(
+            HazardKind::Name,
+            name.into(),
+            supported,
+            qualified.bound_on & imported,
+            chain.start(),
+        );
     }
 
     pub(super) fn note_new_builtin(&mut self, name: &ExprName) {

@@ -85,9 +85,14 @@ impl<'a> Scanner<'a> {
             _ => {
                 // A helper such as `import_string` or `lazy_import` may take any name.
                 let name = last_name(&call.func).unwrap_or_default();
-                self.computes_an_import |= name.starts_with("import_")
+                let is_helper = name.starts_with("import_")
                     || name.ends_with("_import")
                     || name == "LazyLoader";
+                self.computes_an_import |= is_helper;
+                if is_helper || name == "find_spec" {
+                    let asked = call.arguments.args.first().and_then(string);
+                    self.source.probes.extend(asked.map(Name::from));
+                }
                 return;
             }
         };

@@ -1,6 +1,7 @@
 use super::{OnPath, skip_unread};
 use crate::dotted;
 use crate::member::{Kind, file_name, parent};
+use crate::model::conventions::named_platforms;
 use crate::model::{Chains, Distribution, Form, Hooks, ModuleId, Needs, Run, Target};
 use crate::policy::Level;
 use crate::problem::Problem;
@@ -20,7 +21,8 @@ the checkout and fails once installed. `from package import name` counts when th
 a submodule nor bound in the initializer.
 
 It is an error on the import path, and a warning off it or after code that changes how imports are \
-found. Guarded and typing-only imports pass. Any shipped folder is importable. An sdist may lack \
+found. Guarded and typing-only imports pass, as does, off the path, a module that is named for \
+another platform than the wheel's. Any shipped folder is importable. An sdist may lack \
 what its build generates.",
     needs: Needs::SOURCE,
     check: Check::Each(check),
@@ -42,7 +44,8 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let on_path = OnPath::find(dist, link.importer, |_| certain);
         let may_run = when.guard == Guard::None
             && when.timing != Timing::Typing
-            && dist.imports.exposed[link.importer].intersects(when.holds.possible);
+            && dist.imports.exposed[link.importer]
+                .intersects(when.holds.possible & named_platforms(name));
         if (on_path.is_none() && (!may_run || hooks.explained_nearby(link)))
             || is_built_later(dist, name, *parent, report)
         {
@@ -59,11 +62,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let problem = match on_path {
             Some(found) => {
                 let is_explained = !hooks.unexplained(found.path, link).intersects(found.targets);
-                let doubt = if is_explained {
-                    ", unless the code that changes how imports are found supplies it"
-                } else {
-                    ""
-                };
+                let doubt = if is_explained { Hooks::DOUBT } else { "" };
                 let chain = chains.to(
                     dist,
                     &found.path.reach,

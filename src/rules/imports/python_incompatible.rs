@@ -92,8 +92,9 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
                 let is_explained = used.link.is_some_and(|link| {
                     !hooks.unexplained(found.path, link).intersects(found.targets)
                 });
+                let doubt = if is_explained { Hooks::DOUBT } else { "" };
                 let message = format!(
-                    "{} fails on Python {pythons}: {} {change}",
+                    "{} fails on Python {pythons}: {} {change}{doubt}",
                     found.action(dist),
                     used.what
                 );
@@ -120,7 +121,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 
 fn backport_fix(name: &str) -> Option<String> {
     stdlib::backport(name)
-        .map(|project| format!("require `{project}` for the Pythons that lack it"))
+        .map(|project| format!("require and use `{project}` on the Pythons that lack it"))
 }
 
 fn hazards(dist: &Distribution) -> impl Iterator<Item = Use<'_>> {

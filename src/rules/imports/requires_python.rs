@@ -38,7 +38,7 @@ pub fn check(dist: &Distribution, report: &mut Report) {
         report.add(problem(message, help).line(declared.line, format!("{FIELD}: {text}")))
     };
     let (tagged, python_2) = (dist.artifact.spec.tag_targets(), Targets::python(Python::TWO));
-    if dist.kind() == Kind::Wheel && !tagged.is_empty() && !declared.targets.is_empty() {
+    if !dist.artifact.spec.tags.is_empty() && !tagged.is_empty() && !declared.targets.is_empty() {
         if !tagged.intersects(declared.targets) {
             at_odds(
                 format!("no Python satisfies both the wheel's tags and `{FIELD}: {text}`"),

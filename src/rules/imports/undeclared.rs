@@ -1,9 +1,11 @@
 //! What the three `undeclared-*` rules share.
 
+use rustc_hash::FxHashSet;
+
 use super::OnPath;
 use crate::model::{Distribution, Link, Need, Target};
 use crate::problem::Problem;
-use crate::python::stdlib;
+use crate::python::{Guard, stdlib};
 use crate::rules::Report;
 use crate::targets::Targets;
 use crate::words::listed;
@@ -29,6 +31,20 @@ pub fn on_path<'d>(dist: &'d Distribution, link: &Link, need: &Need) -> Option<O
     OnPath::find(dist, link.importer, |path| {
         certain - dist.imports.supply.covered(dist, need, &path.extras)
     })
+}
+
+/// The subjects whose absence the distribution is ready for: somewhere it imports them under a
+/// guard, or asks whether they are there.
+pub fn probed(dist: &Distribution) -> FxHashSet<&str> {
+    let guarded = suspects(dist)
+        .filter(|(link, _)| {
+            link.import(dist).when.guard != Guard::None && dist.is_runtime(link.importer)
+        })
+        .map(|(_, need)| need.subject.as_str());
+    let runtime = dist.modules.ids().filter(|&id| dist.is_runtime(id));
+    let sources = runtime.filter_map(|id| dist.modules[id].source.as_ref());
+    let asked = sources.flat_map(|source| &source.probes).flat_map(|name| dotted::prefixes(name));
+    guarded.chain(asked).collect()
 }
 
 /// Where no requirement provides a need, even with every extra.

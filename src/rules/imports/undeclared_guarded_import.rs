@@ -1,4 +1,4 @@
-use super::undeclared::{add, off_path, suspects};
+use super::undeclared::{add, off_path, on_path, probed, suspects};
 use crate::model::{Distribution, Needs, Run};
 use crate::policy::Level;
 use crate::python::{Guard, Timing};
@@ -17,12 +17,14 @@ to keep every optional dependency in an extra, where users and their tools can f
 };
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    let probed = probed(dist);
     for (link, need) in suspects(dist)
         .filter(|(link, need)| need.providers.is_empty() && dist.is_runtime(link.importer))
     {
         let when = link.import(dist).when;
-        let is_guarded =
-            when.guard != Guard::None || dist.imports.exposed[link.importer].is_empty();
+        let is_guarded = when.guard != Guard::None
+            || dist.imports.exposed[link.importer].is_empty()
+            || (probed.contains(need.subject.as_str()) && on_path(dist, link, need).is_none());
         if (is_guarded || when.timing == Timing::Typing)
             && when.holds.possible.intersects(dist.targets)
         {

@@ -56,11 +56,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             candidates.map(|provision| provision.project.as_str()).collect();
 
         let (shortfall, help) = shortfall(dist, link, need, &found);
-        let doubt = if unexplained.is_empty() {
-            ", unless the code that changes how imports are found supplies it"
-        } else {
-            ""
-        };
+        let doubt = if unexplained.is_empty() { Hooks::DOUBT } else { "" };
         let message = format!(
             "{} needs `{}`{}, {shortfall}{doubt}",
             found.action(dist),

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use super::undeclared::{add, never_covered, off_path, on_path, suspects};
+use super::undeclared::{add, never_covered, off_path, on_path, probed, suspects};
 use super::undeclared_import;
 use crate::dotted;
 use crate::model::conventions::is_vendored_module;
@@ -20,7 +20,8 @@ opt into. Importing the package works, and that feature fails, with no extra to 
 install.
 
 Tests, examples and vendored code inside the package pass. So does an import in a module that is \
-itself imported only under a guard, or whose package has already tried the same import under one.",
+itself imported only under a guard, and one of a module whose absence the distribution is ready \
+for: it imports it under a guard somewhere, or asks for it with `find_spec` or a helper.",
     needs: Needs::SOURCE,
     check: Check::Each(check),
 };
@@ -31,19 +32,12 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         .filter(|(link, need)| on_path(dist, link, need).is_some())
         .map(|(_, need)| need.subject.as_str())
         .collect();
-    let guarded = suspects(dist).filter(|(link, _)| link.import(dist).when.guard != Guard::None);
-    let probed: FxHashSet<_> =
-        guarded.map(|(link, need)| (link.importer, need.subject.as_str())).collect();
+    let probed = probed(dist);
     for (link, need) in suspects(dist) {
-        let is_probed = || {
-            dist.modules
-                .lineage(link.importer)
-                .any(|module| probed.contains(&(module, need.subject.as_str())))
-        };
         let lacking = lacking(dist, link, need);
         if lacking.is_empty()
             || on_path(dist, link, need).is_some()
-            || is_probed()
+            || probed.contains(need.subject.as_str())
             || is_incidental(dist, link, need)
             || hooks.explained_nearby(link)
         {
@@ -83,11 +77,12 @@ fn lacking(dist: &Distribution, link: &Link, need: &Need) -> Targets {
         .collect()
 }
 
-/// Someone else's code, or a script that is run from its own folder.
+/// Someone else's code, a template, or a script that is run from its own folder.
 fn is_incidental(dist: &Distribution, link: &Link, need: &Need) -> bool {
     let importer = &dist.modules[link.importer];
     let sibling =
         dist.modules.find(&dotted::join(importer.package().unwrap_or_default(), &need.subject));
     is_vendored_module(&importer.name)
+        || !importer.package().is_none_or(dotted::is_valid)
         || (need.known_owner.is_none() && sibling.is_some_and(|sibling| sibling != link.importer))
 }

@@ -87,7 +87,10 @@ fn is_used_without_import(dist: &Distribution, provision: &Provision) -> bool {
     let has_no_modules = provision.evidence != Evidence::Convention && provision.modules.is_empty();
     let plugs_into =
         |group: &str| crate::dist::normalize(dotted::top_level(group)).starts_with(project);
+    // An import of a package that both install into resolves to the distribution's own part.
+    let shares_package = provision.modules.iter().any(|module| dist.modules.find(module).is_some());
     has_no_modules
+        || shares_package
         || provision.bundles
         || known::needs_no_import(project)
         || known::stubs_target(project).is_some()

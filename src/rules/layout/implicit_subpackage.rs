@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 use super::missing_initializer::initializer_path;
-use crate::model::{Distribution, Form, Needs, Run, Target};
+use crate::model::conventions::is_vendored_module;
+use crate::model::{Distribution, Form, ModuleId, Needs, Run, Target};
 use crate::policy::Level;
 use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
@@ -33,14 +34,18 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         .filter(|&(_, importer)| dist.is_runtime(importer))
         .map(|(folder, _)| folder)
         .collect();
-    for folder in folders
-        .into_iter()
-        .filter(|&folder| dist.is_runtime(folder) && !dist.claims.contains(&folder))
-    {
+    let is_own = |&folder: &ModuleId| {
+        dist.is_runtime(folder)
+            && !dist.claims.contains(&folder)
+            && !is_vendored_module(&modules[folder].name)
+    };
+    for folder in folders.iter().copied().filter(is_own) {
         let mut above = modules.lineage(folder).take_while(|&id| !dist.is_namespace(id));
         let Some(package) = above.find(|&id| modules[id].has_initializer()) else { continue };
         let Some(path) = initializer_path(dist, folder) else { continue };
-        let (name, package) = (modules[folder].name.as_str(), &modules[package].name);
+        let inside = modules.lineage(folder).take_while(|&id| id != package);
+        let outermost = inside.filter(|id| folders.contains(id)).last().unwrap_or(folder);
+        let (name, package) = (modules[outermost].name.as_str(), &modules[package].name);
         let message = format!(
             "`{name}` holds imported modules inside the regular package `{package}`, and has no `__init__.py`"
         );

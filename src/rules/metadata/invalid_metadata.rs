@@ -27,5 +27,5 @@ Correct the project's configuration and build again. Do not rename or edit a bui
 
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     report.extend(dist.artifact.spec.problems.iter().cloned());
- super::import_names::check(run, dist, report);
+    super::import_names::check(run, dist, report);
 }

@@ -4,7 +4,7 @@ use super::static_metadata;
 use crate::dist::clip;
 use crate::member::{Kind, Member, file_name};
 use crate::model::conventions::is_python_file;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Artifact, Distribution, Installed, Needs, Run};
 use crate::policy::Level;
 use crate::problem::Problem;
 use crate::recipe::{Recipe, folders};
@@ -20,7 +20,7 @@ one of the two has, modules whose text differs, and metadata that differs althou
 (metadata 2.2 or later) does not mark it `Dynamic`. From metadata 2.6, a wheel may add to a \
 dynamic field and may not drop from it.
 
-Tests, files that the build configuration excludes, and version files pass. A module that a build \
+Line endings, tests, files that the build excludes, and version files pass. A module that a build \
 hook or a custom command may have made or left out is a warning, and so is package data that the \
 wheel lost. Modules that Cargo, CMake or Meson add pass.
 
@@ -55,7 +55,7 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
         let extra = comparison.extra(|path| !is_python_file(path));
         report.extend(extra.iter().map(|gap| added(gap, recipe)));
     }
-    report.extend(changed(wheel, recipe, &comparison));
+    report.extend(changed(wheel, &sdist.artifact, &comparison));
 }
 
 fn lost(gap: &Gap<'_>, recipe: &Recipe, comparison: &Comparison<'_>) -> Option<Problem> {
@@ -86,49 +86,32 @@ fn added(gap: &Gap<'_>, recipe: &Recipe) -> Problem {
         .doubtful_if(recipe.generates_code)
 }
 
-fn changed(wheel: &Distribution, recipe: &Recipe, comparison: &Comparison<'_>) -> Vec<Problem> {
+fn changed(wheel: &Distribution, sdist: &Artifact, comparison: &Comparison<'_>) -> Vec<Problem> {
     let members = &wheel.artifact.members;
     // delvewheel adds the loading of its libraries to initializers.
     let is_repaired = members.iter().any(|member| member.path.ends_with(".dist-info/DELVEWHEEL"));
-    let mut compared = 0;
-    let mut differing: Vec<(&str, &Member, &Member)> = Vec::new();
-    for file in wheel.layout.library.iter().filter(|file| is_python_file(&file.path)) {
-        let (built, origins) = (&members[file.member], comparison.origins(&file.path));
-        let Some(origin) = origins.first() else { continue };
-        if comparison.is_written_by_build(&file.path)
-            || (is_repaired && file_name(&file.path) == "__init__.py")
-        {
-            continue;
-        }
-        compared += usize::from(origin.size > 0);
+    let is_changed = |file: &&Installed| {
+        let is_rewritten = comparison.is_written_by_build(&file.path)
+            || (is_repaired && file_name(&file.path) == "__init__.py");
+        let built = wheel.artifact.text_digest(wheel.member_path(file.member));
         // A member that cannot be read has no digest, and is `invalid-archive`'s.
-        if origins.iter().all(|o| o.sha256.zip(built.sha256).is_some_and(|(a, b)| a != b)) {
-            differing.push((&file.path, built, origin));
-        }
-    }
-
-    // A checkout on Windows has CRLF, which makes every module a little longer.
-    let has_grown = |a: &Member, b: &Member| a.size > b.size && a.size <= 2 * b.size;
-    let grew = differing.iter().all(|(_, built, origin)| has_grown(built, origin));
-    let shrank = differing.iter().all(|(_, built, origin)| has_grown(origin, built));
-    let is_for_windows = wheel.artifact.spec.tags.iter().any(|tag| tag.platform.starts_with("win"));
-    if is_for_windows && grew && differing.len() == compared {
-        return Vec::new();
-    }
-    let may_be_line_ends =
-        is_for_windows && grew || (grew || shrank) && differing.len() == compared && compared > 2;
-    let guess = match (may_be_line_ends, recipe.generates_code) {
-        (true, _) => ", perhaps only in line endings",
-        (_, true) => ", perhaps because the build rewrites it",
-        _ => "",
+        let differs = |origin: &&Member| {
+            sdist.text_digest(&origin.path).zip(built).is_some_and(|(a, b)| a != b)
+        };
+        let origins = comparison.origins(&file.path);
+        !is_rewritten && !origins.is_empty() && origins.iter().all(differs)
     };
-    let problem = |(path, built, _): &(&str, &Member, &Member)| {
+    let modules = wheel.layout.library.iter().filter(|file| is_python_file(&file.path));
+    let differing: Vec<&Installed> = modules.filter(is_changed).collect();
+    let guess =
+        if sdist.recipe.generates_code { ", perhaps because the build rewrites it" } else { "" };
+    let problem = |Installed { path, member }: &Installed| {
         let subject = folders(path).next().filter(|_| differing.len() > 1).unwrap_or(path);
         let message = format!("`{}` differs between the wheel and the sdist{guess}", clip(subject));
         Problem::new(subject, message)
-            .member(&built.path)
+            .member(wheel.member_path(*member))
             .help(REBUILD)
             .doubtful_if(!guess.is_empty())
     };
-    differing.iter().map(problem).collect()
+    differing.iter().copied().map(problem).collect()
 }
