@@ -1,0 +1,124 @@
+"""Time and memory on generated input, at a tenth of each size and at all of it."""
+
+import base64
+import hashlib
+import multiprocessing
+import random
+import resource
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from measure import measure, ratio, table
+
+Files = Iterable[tuple[str, bytes]]
+BODY = "".join(f"def f{n}(a, b):\n    return [a + b, os.sep, {n}]\n" for n in range(10))
+
+
+def write_wheel(folder: Path, name: str, files: Files, tag: str = "py3-none-any") -> None:
+    info = f"{name}-1.0.dist-info"
+    metadata = f"Metadata-Version: 2.4\nName: {name}\nVersion: 1.0\nRequires-Python: >=3.10\n"
+    wheel = f"Wheel-Version: 1.0\nRoot-Is-Purelib: {str(tag.endswith('any')).lower()}\nTag: {tag}\n"
+    described = [(f"{info}/METADATA", metadata.encode()), (f"{info}/WHEEL", wheel.encode())]
+    rows = []
+    with zipfile.ZipFile(
+        folder / f"{name}-1.0-{tag}.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        for group in (files, described):
+            for path, content in group:
+                archive.writestr(path, content)
+                digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")
+                rows.append(f"{path},sha256={digest.decode()},{len(content)}\n")
+        archive.writestr(f"{info}/RECORD", "".join(rows) + f"{info}/RECORD,,\n")
+
+
+def package(name: str, count: int, imports: Callable[[int], str]) -> Iterator[tuple[str, bytes]]:
+    yield f"{name}/__init__.py", b"from . import m0\n"
+    for n in range(count):
+        yield f"{name}/m{n}.py", f"import os\n{imports(n)}\nID = '{name}{n}'\n{BODY}".encode()
+
+
+def modules(folder: Path, count: int) -> None:
+    write_wheel(folder, "acme", package("acme", count, lambda n: f"from . import m{n // 2}"))
+
+
+def chain(folder: Path, count: int) -> None:
+    def imports(n: int) -> str:
+        return f"from . import m{n + 1}" if n + 1 < count else "import yaml"
+
+    write_wheel(folder, "acme", package("acme", count, imports))
+
+
+def cycles(folder: Path, count: int) -> None:
+    choose = random.Random(0).randrange
+
+    def imports(_: int) -> str:
+        return "\n".join(f"import acme.m{choose(count)}" for _ in range(50))
+
+    write_wheel(folder, "acme", package("acme", count, imports))
+    (folder / "wheelgate.toml").write_text(
+        '[[forbid]]\nfrom = ["acme.m1"]\nto = ["acme.m2"]\n'
+        '[[layers]]\norder = ["acme.m3", "acme.m4 | acme.m5", "acme.m6"]\n'
+        '[[acyclic]]\npackages = ["acme"]\n'
+    )
+
+
+def findings(folder: Path, count: int) -> None:
+    def imports(n: int) -> str:
+        return f"from . import m{min(n + 1, count - 1)}\nimport absent{n}"
+
+    write_wheel(folder, "acme", package("acme", count, imports))
+
+
+def many_wheels(folder: Path, count: int) -> None:
+    for n in range(count):
+        name = f"acme{n}"
+        write_wheel(folder, name, package(name, 50, lambda m: f"from . import m{(m + 1) % 50}"))
+
+
+def native(folder: Path, megabytes: int) -> None:
+    header = b"\x7fELF\x02\x01\x01" + bytes(9) + b"\x03\x00\x3e\x00\x01"
+    # Half of each block is noise, so that it deflates about as well as machine code.
+    noise = random.Random(0).randbytes
+    body = b"".join(noise(64) + bytes(64) for _ in range(100 * 8192))
+    libraries = (
+        (f"acme/lib{n}.so.1", header + bytes(n + 43) + body) for n in range(megabytes // 100)
+    )
+    write_wheel(folder, "acme", libraries, "py3-none-manylinux_2_28_x86_64")
+
+
+INPUTS = [
+    ("modules in one wheel", modules, 50_000),
+    ("modules in one import chain", chain, 10_000),
+    ("modules with 50 random imports each, under three boundaries", cycles, 10_000),
+    ("findings along one chain", findings, 10_000),
+    ("wheels of 50 modules", many_wheels, 1_000),
+    ("MB of native libraries", native, 2_000),
+]
+
+
+def row(work: Path, title: str, write: Callable[[Path, int], None], size: int) -> list[object]:
+    costs = []
+    for count in (size // 10, size):
+        with tempfile.TemporaryDirectory(dir=work) as name:
+            folder = Path(name)
+            (folder / "wheelgate.toml").touch()
+            # A child inherits this process's peak memory, so the writing is done in another.
+            writer = multiprocessing.Process(target=write, args=(folder, count))
+            writer.start()
+            writer.join()
+            costs += measure(["wheelgate", "check", "."], folder=folder, runs=3)
+    tenth, whole = costs
+    return [f"{size:,} {title}", tenth, whole, ratio([whole], tenth), f"{whole.megabytes:.0f}"]
+
+
+def main(work: Path) -> None:
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+    heading = ["Input", "A tenth, ms", "All, ms", "Growth", "MB"]
+    table("Scale", heading, (row(work, *each) for each in INPUTS))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
