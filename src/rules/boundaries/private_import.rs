@@ -67,6 +67,10 @@ fn unlisted(run: &Run, importer: Node, head: &Head) -> Option<Problem> {
     let names = || public.iter().map(|public| &*public.module);
     // `from a import b` names `a` too, on the way to a public `a.b`.
     let taken = if let Head::Outside { name, .. } = head { name } else { imported };
+    // Without its distribution, `from a import _b` may take a module or a name; neither is public.
+    let is_underscored =
+        taken != imported && dotted::last(taken).starts_with('_') && !taken.ends_with("__");
+    let imported = if is_underscored { taken } else { imported };
     if names().any(|name| name == imported || name == taken) {
         return None;
     }
@@ -79,7 +83,7 @@ fn unlisted(run: &Run, importer: Node, head: &Head) -> Option<Problem> {
     } else {
         format!("import from {}", listed(names()))
     };
-    Some(Problem::new(imported, message).help(help))
+    Some(Problem::new(imported, message).help(help).doubtful_if(is_underscored))
 }
 
 fn underscored(run: &Run, importer: Node, head: &Head) -> Option<Problem> {
