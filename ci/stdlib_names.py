@@ -21,7 +21,9 @@ urllib.parse urllib.request uuid warnings weakref wsgiref zipfile zoneinfo
 """.split()
 
 # Added in patch releases, or leaked from another module.
-PASSED_OVER = re.compile(r"os\.path\.ALLOW_MISSING|sys\.[gs]et_int_max_str_digits|pathlib\.E[A-Z0-9]+")
+PASSED_OVER = re.compile(
+    r"os\.path\.ALLOW_MISSING|sys\.[gs]et_int_max_str_digits|pathlib\.E[A-Z0-9]+"
+)
 
 # Runs on the oldest Python too.
 PROBE = """

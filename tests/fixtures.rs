@@ -4,6 +4,7 @@
 mod support;
 
 use std::fs;
+use std::io::read_to_string;
 use std::path::{Path, PathBuf};
 
 use support::Workspace;
@@ -16,9 +17,24 @@ fn built(name: &str) -> Workspace {
     Workspace::new(&fs::read_to_string(fixtures().join(name).with_extension("txt")).unwrap())
 }
 
-fn files(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
-    let read = |entry: fs::DirEntry| (entry.file_name(), fs::read(entry.path()).unwrap());
-    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(Result::unwrap).map(read).collect();
+/// Names and contents, since deflate may pack the same bytes differently on another processor.
+fn unpacked(path: &Path) -> Vec<(Vec<u8>, String)> {
+    let file = fs::File::open(path).unwrap();
+    if path.extension().unwrap() == "gz" {
+        return vec![(Vec::new(), read_to_string(flate2::read::GzDecoder::new(file)).unwrap())];
+    }
+    let mut archive = zip::ZipArchive::new(file).unwrap();
+    let members = 0..archive.len();
+    let member = |index| {
+        let member = archive.by_index(index).unwrap();
+        (member.name_raw().to_vec(), read_to_string(member).unwrap())
+    };
+    members.map(member).collect()
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     files
 }
@@ -26,12 +42,21 @@ fn files(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
 #[test]
 fn the_committed_artifacts_are_what_their_text_builds() {
     for name in ["passing", "failing"] {
-        let (fresh, committed) = (files(&built(name).path(name)), fixtures().join(name));
-        if std::env::var_os("WHEELGATE_BLESS").is_some() {
-            fs::create_dir_all(&committed).unwrap();
-            fresh.iter().for_each(|(file, bytes)| fs::write(committed.join(file), bytes).unwrap());
+        let (workspace, committed) = (built(name), fixtures().join(name));
+        let fresh = files(&workspace.path(name));
+        for file in fresh.iter().filter(|_| std::env::var_os("WHEELGATE_BLESS").is_some()) {
+            fs::copy(file, committed.join(file.file_name().unwrap())).unwrap();
         }
-        assert!(fresh == files(&committed), "{name} is stale: see the top of this file");
+        let contents = |files: Vec<PathBuf>| -> Vec<_> {
+            files
+                .iter()
+                .map(|file| (file.file_name().unwrap().to_owned(), unpacked(file)))
+                .collect()
+        };
+        assert!(
+            contents(fresh) == contents(files(&committed)),
+            "{name} is stale: see the top of this file"
+        );
     }
 }
 

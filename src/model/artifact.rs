@@ -1,6 +1,7 @@
 //! One wheel or sdist, read into facts.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use super::Needs;
@@ -64,29 +65,45 @@ pub struct Artifact {
 }
 
 impl Artifact {
+    /// A fault in a reader costs this artifact its verdict, and not the others theirs.
     pub fn load(input: &Input, needs: Needs, cache: &SourceCache) -> Self {
-        let mut artifact = Self {
+        catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache))).unwrap_or_else(|_| {
+            let mut artifact = Self::unreadable(input);
+            let problem = Problem::new(artifact.file_name(), "wheelgate failed while reading it");
+            artifact.problems.push(problem.help("this is a bug in wheelgate; please report it"));
+            artifact
+        })
+    }
+
+    /// All that the file's name tells.
+    fn unreadable(input: &Input) -> Self {
+        let file_name = input.path.file_name().unwrap_or_default().to_string_lossy();
+        Self {
             path: input.path.clone(),
             kind: input.kind,
             file_size: 0,
             readable: false,
             members: Members::default(),
             contents: Vec::new(),
-            spec: Spec::default(),
+            spec: Spec::from_file_name(input.kind, &file_name),
             recipe: Recipe::default(),
             path_files: Vec::new(),
             problems: Vec::new(),
             refusals: Vec::new(),
             record_problems: Vec::new(),
             unread: Vec::new(),
-        };
-        let named = Spec::from_file_name(input.kind, &artifact.file_name());
-        let reader = Reader { kind: input.kind, project: &named.name, needs, cache };
+        }
+    }
+
+    fn read(input: &Input, needs: Needs, cache: &SourceCache) -> Self {
+        let mut artifact = Self::unreadable(input);
+        let project = artifact.spec.name.clone();
+        let reader = Reader { kind: input.kind, project: &project, needs, cache };
         match archive::read(&input.path, input.format, &reader)
             .and_then(|listing| within_limits(listing, &reader))
         {
             Ok(listing) => artifact.absorb(listing, &reader),
-            Err(problem) => (artifact.spec, artifact.problems) = (named, vec![*problem]),
+            Err(problem) => artifact.problems.push(*problem),
         }
         if artifact.readable && needs.any(Needs::DIGESTS) {
             artifact.verify_record();
