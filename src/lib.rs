@@ -4,9 +4,11 @@
 
 pub mod archive;
 pub mod audit;
+pub mod checkout;
 pub mod cli;
 pub mod dist;
 pub mod dotted;
+pub mod init;
 pub mod known;
 pub mod member;
 pub mod model;

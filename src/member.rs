@@ -100,3 +100,10 @@ pub fn file_name(path: &str) -> &str {
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
+
+/// `.dist-info/METADATA` for `acme-1.0.dist-info/METADATA`, and the like for `.data`.
+pub fn after_version(path: &str) -> Option<&str> {
+    let top = path.split('/').next().filter(|top| top.contains('-'))?;
+    let stem = top.strip_suffix(".dist-info").or_else(|| top.strip_suffix(".data"))?;
+    Some(&path[stem.len()..])
+}

@@ -7,6 +7,13 @@ use crate::model::Needs;
 use crate::rules::Judge;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wheelgate check                                  Everything in dist/
+  wheelgate check --strict wheelhouse/*.whl        Fail on warnings too
+  wheelgate check --select undeclared-import       One rule
+  wheelgate check --env .venv                      Learn what each requirement provides
+  wheelgate check --format sarif -o report.sarif   A report in a file, and text here")]
 pub struct Args {
     /// Wheels, sdists, or folders to search
     #[arg(default_value = "dist", value_name = "PATH")]

@@ -1,12 +1,16 @@
-use super::options::rule;
+use super::options::RuleName;
 use super::{Verdict, output};
 use crate::report::style::BOLD;
 use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wheelgate explain                    Every rule, with its default level
+  wheelgate explain undeclared-import  What it finds, what passes, and how to fix it")]
 pub struct Args {
     /// A rule's name [default: list them all]
-    #[arg(value_parser = rule)]
+    #[arg(value_parser = RuleName, hide_possible_values = true)]
     rule: Option<&'static Rule>,
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
+use crate::checkout::{self, is_project};
 use crate::model::Input;
 
 /// Sorted, so that the order of the arguments changes nothing, and each file once.
@@ -25,7 +26,9 @@ pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
         }
     }
     if let (Some(path), []) = (passed_over, &inputs[..]) {
-        bail!("{} is not a wheel (.whl) or an sdist (.tar.gz, .zip)", path.display());
+        let is_source = checkout::PROJECT_FILES.iter().any(|name| path.ends_with(name));
+        let advice = if is_source { format!(": {BUILD_FIRST}") } else { String::new() };
+        bail!("{} is not a wheel (.whl) or an sdist (.tar.gz, .zip){advice}", path.display());
     }
     inputs.sort_by(|a, b| a.path.cmp(&b.path));
     let mut seen = HashSet::new();
@@ -60,10 +63,6 @@ fn expanded(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
 
 const BUILD_FIRST: &str = "wheelgate checks built files, so build first (`uv build` or `python -m build`) and then run it on `dist`";
 
-fn is_project(folder: &Path) -> bool {
-    ["pyproject.toml", "setup.py", "setup.cfg"].iter().any(|name| folder.join(name).is_file())
-}
-
 fn in_folder(folder: &Path) -> anyhow::Result<Vec<Input>> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
@@ -94,7 +93,9 @@ fn in_folder(folder: &Path) -> anyhow::Result<Vec<Input>> {
     // A zip with no version in its name is some other archive, such as a bundle of documentation.
     inputs.retain(|input| !input.is_unversioned_zip());
     match &inputs[..] {
-        [] if is_project(folder) => bail!("{} is a source folder: {BUILD_FIRST}", folder.display()),
+        [] if is_project(folder) || folder.join("__init__.py").exists() => {
+            bail!("{} is a source folder: {BUILD_FIRST}", folder.display())
+        }
         [] => bail!("there is no wheel or sdist in {}", folder.display()),
         _ => Ok(inputs),
     }

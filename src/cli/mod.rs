@@ -1,34 +1,50 @@
 //! The command line. Each command has a file with its arguments.
 
 mod check;
+mod completions;
 mod diff;
 mod explain;
+mod file;
+mod init;
 mod inputs;
 mod inspect;
 mod options;
 mod output;
+mod progress;
 mod release;
+mod schema;
 mod smoke;
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::python::STACK_SIZE;
-use crate::report::escape::plain;
 use crate::report::style::BAD;
 
 /// Says whether built Python wheels and sdists are fit to ship.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  uv build && wheelgate check       Check what was built into dist/
+  wheelgate init --baseline         Write a policy that accepts today's errors
+  wheelgate check --format github   Annotate a pull request
+  wheelgate explain leaked-content  Read about a rule
+
+Exit status: 0 no errors, 1 the artifacts have errors, 2 the run itself was wrong."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How many threads to use [default: all cores]
-    #[arg(long, short, global = true, value_name = "N")]
+    #[arg(long, short, global = true, value_name = "N", help_heading = "Global options")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    terminal: output::TerminalOptions,
 }
 
 #[derive(Subcommand)]
@@ -43,8 +59,14 @@ enum Command {
     Inspect(inspect::Args),
     /// Show what changed between two releases
     Diff(diff::Args),
+    /// Write a first policy that pins what the artifacts are now
+    Init(init::Args),
     /// List the rules, or explain one
     Explain(explain::Args),
+    /// Print the policy's JSON Schema
+    Schema,
+    /// Print a shell's completions
+    Completions(completions::Args),
 }
 
 /// Whether the artifacts passed. An `Err` means that the run itself was wrong.
@@ -55,16 +77,14 @@ pub fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            let lines: Vec<String> =
-                format!("{error:#}").lines().map(|line| plain(line).into_owned()).collect();
-            // With standard error gone too, the exit code is all that is left to say it.
-            let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", lines.join("\n"));
+            output::complain(BAD, "error", &format!("{error:#}"));
             ExitCode::from(2)
         }
     }
 }
 
 fn run(cli: Cli) -> Verdict {
+    cli.terminal.apply();
     let threads = cli.jobs.map_or(0, NonZeroUsize::get);
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build_global()?;
     // The command runs on the pool, so that all of it has the pool's deep stacks.
@@ -74,6 +94,9 @@ fn run(cli: Cli) -> Verdict {
         Command::Release(args) => release::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Schema => schema::run(),
+        Command::Completions(args) => completions::run(&args),
     })
 }

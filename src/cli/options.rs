@@ -1,8 +1,12 @@
 //! The flags that say how artifacts are read and judged.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::inputs;
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Arg, Command};
+
+use super::{inputs, progress};
 use crate::model::{Needs, Run, Surroundings};
 use crate::policy::{Policy, nearest};
 use crate::rules::{self, Rule, Selection};
@@ -12,15 +16,15 @@ use crate::rules::{self, Rule, Selection};
 pub struct RunOptions {
     /// Use this policy [default: the nearest wheelgate.toml or [tool.wheelgate]]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Use no policy
     #[arg(long, conflicts_with = "config")]
     no_config: bool,
     /// Run only these rules, even those that are off
-    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = RuleName, hide_possible_values = true)]
     select: Vec<&'static Rule>,
     /// Do not run these rules
-    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule)]
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = RuleName, hide_possible_values = true)]
     ignore: Vec<&'static Rule>,
     /// Fail on warnings, and on rules that could not judge an artifact
     #[arg(long)]
@@ -36,13 +40,31 @@ pub struct RunOptions {
     source: Option<PathBuf>,
 }
 
-pub fn rule(name: &str) -> Result<&'static Rule, String> {
-    rules::find(name.trim()).ok_or_else(|| {
-        format!(
-            "there is no such rule; did you mean `{}`?",
-            nearest(name, &rules::names()).unwrap_or_default()
-        )
-    })
+/// Reads a rule's name, and offers them all to a shell's completion.
+#[derive(Clone)]
+pub struct RuleName;
+
+impl TypedValueParser for RuleName {
+    type Value = &'static Rule;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> clap::error::Result<Self::Value> {
+        let find = |name: &str| {
+            rules::find(name.trim()).ok_or_else(|| {
+                let meant = nearest(name, &rules::names()).unwrap_or_default();
+                format!("there is no such rule; did you mean `{meant}`?")
+            })
+        };
+        find.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(rules::all().map(|rule| PossibleValue::new(rule.name))))
+    }
 }
 
 impl RunOptions {
@@ -56,7 +78,15 @@ impl RunOptions {
 
     /// Reads what the selected rules need of the artifacts, and `also` that.
     pub fn load(&self, paths: &[PathBuf], also: Needs) -> anyhow::Result<(Run, Selection)> {
-        let policy = self.policy()?;
+        self.load_selected(paths, self.policy()?, also)
+    }
+
+    pub fn load_selected(
+        &self,
+        paths: &[PathBuf],
+        policy: Policy,
+        also: Needs,
+    ) -> anyhow::Result<(Run, Selection)> {
         let selection = Selection::new(&policy, &self.select, &self.ignore);
         let needs = selection.needs(&policy) | also;
         Ok((self.load_with(paths, policy, needs)?, selection))
@@ -68,12 +98,15 @@ impl RunOptions {
         policy: Policy,
         needs: Needs,
     ) -> anyhow::Result<Run> {
+        let inputs = inputs::find(paths)?;
         let surroundings = Surroundings {
             find_links: self.find_links.clone(),
             env: self.env.clone(),
             source: self.source.clone(),
         };
-        let run = Run::load(&inputs::find(paths)?, policy, needs, &surroundings, &|_| {})?;
+        let run = progress::track("reading", inputs.len(), |step| {
+            Run::load(&inputs, policy, needs, &surroundings, &|_| step())
+        })?;
         let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
         run.policy.refuse_misspelt_distributions(&projects)?;
         Ok(run)

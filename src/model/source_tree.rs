@@ -1,7 +1,7 @@
 //! The projects in the folder that `--source` names, each read as if it were its own sdist.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use ignore::{DirEntry, WalkBuilder};
@@ -18,6 +18,7 @@ pub struct SourceTree {
 }
 
 pub struct SourceProject {
+    pub folder: PathBuf,
     /// The files that `.gitignore` lets through, from the project's folder.
     pub members: Members,
     pub recipe: Recipe,
@@ -108,7 +109,7 @@ fn project(folder: &Path, members: Members, recipe: Recipe) -> io::Result<Source
         let hidden = paths.filter(|path| members.find(&format!("{source}{path}")).is_none());
         ignored.extend(hidden.map(|path| format!("{top}/{path}")));
     }
-    Ok(SourceProject { members, recipe, ignored })
+    Ok(SourceProject { folder: folder.to_owned(), members, recipe, ignored })
 }
 
 /// The files below a folder, as paths from it with `/` between components.

@@ -13,6 +13,7 @@ use crate::member::Kind;
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Exception {
+    /// The rule whose findings it accepts.
     #[schemars(with = "String")]
     pub rule: Spanned<String>,
     /// Why this is acceptable.
@@ -25,6 +26,10 @@ pub struct Exception {
     pub path: Option<PathPatterns>,
     /// Only about this module (and all below it), path or requirement.
     pub subject: Option<String>,
+    /// It is not stale when it matches nothing: for a finding that only some runs have, such as
+    /// one in the wheels of one platform.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 impl Exception {

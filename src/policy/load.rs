@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Policy;
+use crate::checkout;
 use crate::dist::normalize;
 use crate::problem::Problem;
 
@@ -20,7 +21,9 @@ pub struct PolicyError(String);
 #[derive(Debug)]
 pub struct Origin {
     pub path: String,
-    text: String,
+    pub text: String,
+    /// The policy is the file's `[tool.wheelgate]` table.
+    pub is_nested: bool,
 }
 
 impl Origin {
@@ -62,7 +65,7 @@ impl Policy {
                     return Ok(policy);
                 }
             }
-            if [".git", ".hg", ".jj"].iter().any(|marker| folder.join(marker).exists()) {
+            if checkout::is_root(folder) {
                 break;
             }
         }
@@ -83,14 +86,17 @@ impl Policy {
 
     /// `None` for a `pyproject.toml` without the table.
     pub fn parse(path: &str, text: String, rules: &[&str]) -> Result<Option<Self>, PolicyError> {
-        let origin = Origin { path: path.to_owned(), text };
+        let mut origin = Origin { path: path.to_owned(), text, is_nested: true };
         let is_pyproject = path.ends_with("pyproject.toml");
         if is_pyproject && !origin.text.contains("wheelgate") {
             return Ok(None);
         }
         let parsed =
             match toml::from_str(&origin.text).map(|project: PyProject| project.tool.wheelgate) {
-                Ok(None) if !is_pyproject => toml::from_str(&origin.text).map(Some),
+                Ok(None) if !is_pyproject => {
+                    origin.is_nested = false;
+                    toml::from_str(&origin.text).map(Some)
+                }
                 nested => nested,
             };
         let Some(mut policy): Option<Self> =
@@ -167,6 +173,10 @@ impl Policy {
             }
         }
         Ok(())
+    }
+
+    pub fn line_of(&self, span: Range<usize>) -> Option<u32> {
+        self.origin.as_ref().map(|origin| origin.locate(span).0)
     }
 
     /// Points a problem at a line of the policy file.

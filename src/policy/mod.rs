@@ -5,6 +5,7 @@ mod exception;
 mod load;
 mod modules;
 mod paths;
+mod schema;
 mod values;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub use self::exception::Exception;
 pub use self::load::{FILE_NAME, PolicyError, nearest};
 pub use self::modules::{ModuleName, ModulePattern, PublicModule};
 pub use self::paths::PathPatterns;
+pub use self::schema::schema;
 pub use self::values::{MaxPython, Project, Size};
 use crate::member::Kind;
 

@@ -47,6 +47,7 @@ fn mistake(pattern: &str) -> Option<&'static str> {
     } else if pattern.starts_with("./") {
         Some("start it with `/`, not `./`")
     } else if pattern
+        .replace(r"\\", "/")
         .split('\\')
         .skip(1)
         .any(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
@@ -58,6 +59,21 @@ fn mistake(pattern: &str) -> Option<&'static str> {
 }
 
 impl PathPatterns {
+    /// Text for a pattern, past its first character, that stands for itself.
+    pub fn escape(path: &str) -> String {
+        let mut escaped = String::with_capacity(path.len());
+        for c in path.chars() {
+            escaped.extend(matches!(c, '\\' | '*' | '?' | '[' | ']' | '{' | '}').then_some('\\'));
+            escaped.push(c);
+        }
+        // White space at the end would be trimmed.
+        if let Some(last) = escaped.chars().last().filter(|last| last.is_whitespace()) {
+            escaped.pop();
+            escaped.extend(['{', last, '}']);
+        }
+        escaped
+    }
+
     /// The outermost folder (with its `/`) that matches, or else the file itself if it does.
     pub fn matched<'p>(&self, path: &'p str) -> Option<&'p str> {
         let matcher = self.matcher.as_ref()?;
@@ -88,5 +104,35 @@ impl PathPatterns {
             .iter()
             .filter(|pattern| !pattern.starts_with('!'))
             .map(move |pattern| (pattern.as_str(), alone(pattern)))
+    }
+}
+
+#[cfg(all(test, unix))] // Windows reads a backslash in a path as a separator.
+mod tests {
+    use super::{PathPatterns, Written};
+
+    #[test]
+    fn an_escaped_path_matches_itself_alone() {
+        let paths = [
+            "a/b",
+            "a/b ",
+            "a/b\u{a0}",
+            "a/*",
+            "a/?",
+            "a/[b]",
+            "a/{b,c}",
+            "a/**/b",
+            r"a/b\c",
+            r"a/b\",
+            "!a",
+            "#a",
+            "a/é",
+            "a/b\nc",
+        ];
+        for path in paths {
+            let written = Written::One(format!("/{}", PathPatterns::escape(path)));
+            let pattern = PathPatterns::try_from(written).unwrap();
+            assert_eq!(Vec::from_iter(paths.into_iter().filter(|it| pattern.matches(it))), [path]);
+        }
     }
 }

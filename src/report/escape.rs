@@ -2,16 +2,23 @@
 
 use std::borrow::Cow;
 
+use serde::Serialize;
+
+/// It steers a terminal, breaks or reorders a line, or may not stand in XML.
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
 /// One line that cannot steer a terminal, reorder itself or start a CI runner's command.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_active) && !text.contains("##") {
+    // GitHub obeys `::command::` at the start of a line, however it is indented.
+    let is_command = text.trim_start().starts_with("::");
+    if !is_command && !text.contains(is_active) && !text.contains("##") {
         return text.into();
     }
-    let mut escaped = String::with_capacity(text.len());
+    let mut escaped = String::from(if is_command { "\\" } else { "" });
     for c in text.chars() {
         match c {
             '\t' => escaped.push_str("    "),
@@ -22,6 +29,21 @@ pub fn plain(text: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// Indented JSON with the same values, and as harmless in a terminal or a log as [`plain`] text.
+pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
+    let text = serde_json::to_string_pretty(value)?;
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        // Only strings hold these characters, so an escape means the same.
+        if (is_active(c) && c != '\n') || (c == '#' && escaped.ends_with('#')) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    Ok(escaped)
 }
 
 /// One line of Markdown for a paragraph, a list item or a table cell. Names in backticks stay
@@ -79,7 +101,7 @@ fn push_prose(escaped: &mut String, text: &str) {
 
 #[cfg(test)]
 mod tests {
-    use super::{markdown, plain};
+    use super::{json, markdown, plain};
 
     #[test]
     fn nothing_active_is_left() {
@@ -87,6 +109,20 @@ mod tests {
             plain("a\x1b[2J\n::error::\u{202e}##[x] é"),
             r"a\u{1b}[2J\n::error::\u{202e}##\[x] é"
         );
+    }
+
+    #[test]
+    fn a_line_cannot_start_a_command() {
+        assert_eq!(plain("  ::error::a"), r"\  ::error::a");
+        assert_eq!(plain("Topic :: System"), "Topic :: System");
+    }
+
+    #[test]
+    fn json_keeps_its_values() {
+        let text = "\\###[error]\u{9b}\u{202e}\n";
+        let escaped = json(&text).unwrap();
+        assert_eq!(escaped, r##""\\#\u0023\u0023[error]\u009b\u202e\n""##);
+        assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), text);
     }
 
     #[test]
@@ -109,7 +145,7 @@ mod tests {
             ("`a``<b>` `<c>", r"`a`\`&lt;b&gt;\` \`&lt;c&gt;"),
             ("    - a", r"\- a"),
             ("1. a", r"1\. a"),
-            ("::error::a", r"\::error::a"),
+            ("::error::a", r"\\::error::a"),
         ] {
             assert_eq!(markdown(text), escaped);
         }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::escape;
 use crate::policy::Level;
 use crate::rules::{ArtifactSummary, Finding, Item, Outcome, Place};
 
@@ -83,8 +84,7 @@ pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             allowed: outcome.allowed,
         },
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    writeln!(out, "{}", escape::json(&document)?)
 }
 
 impl<'a> JsonFinding<'a> {

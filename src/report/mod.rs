@@ -1,15 +1,23 @@
 //! An outcome in each format.
 
 mod concise;
+mod declarations;
 pub mod escape;
+mod github;
 mod json;
+mod junit;
+pub mod markdown;
+mod sarif;
 pub mod style;
 mod text;
+mod working_tree;
 
 use std::io::{self, Write};
 
+use self::working_tree::WorkingTree;
+use crate::model::Run;
 use crate::policy::Level;
-use crate::rules::{Finding, Outcome};
+use crate::rules::{Finding, Item, Outcome, Skipped};
 use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -21,14 +29,26 @@ pub enum Format {
     Concise,
     /// For programs
     Json,
+    /// Annotations and a job summary, for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for a CI system's test report
+    Junit,
+    /// For a comment on a pull request
+    Markdown,
 }
 
 /// Text formats carry ANSI styles, which `out` is to strip where they are not wanted.
-pub fn write(outcome: &Outcome, format: Format, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(outcome: &Outcome, run: &Run, format: Format, out: &mut dyn Write) -> io::Result<()> {
     match format {
         Format::Text => text::write(outcome, out),
         Format::Concise => concise::write(outcome, out),
         Format::Json => json::write(outcome, out),
+        Format::Github => github::write(outcome, &mut WorkingTree::new(run), out),
+        Format::Sarif => sarif::write(outcome, run, &mut WorkingTree::new(run), out),
+        Format::Junit => junit::write(outcome, &mut WorkingTree::new(run), out),
+        Format::Markdown => markdown::write(outcome, run, usize::MAX, out),
     }
 }
 
@@ -44,6 +64,25 @@ pub fn location(outcome: &Outcome, finding: &Finding) -> Option<String> {
 
 pub fn place(member: &str, line: Option<u32>) -> String {
     line.map_or_else(|| member.to_owned(), |line| format!("{member}:{line}"))
+}
+
+/// `dist/acme-1.0.tar.gz: why`, unescaped.
+fn skip_reason(outcome: &Outcome, skipped: &Skipped) -> String {
+    let reason = &skipped.reason;
+    outcome
+        .path(skipped.artifact)
+        .map_or_else(|| reason.clone(), |path| format!("{path}: {reason}"))
+}
+
+/// `name: detail`, unescaped.
+fn item_text(item: &Item) -> String {
+    let separator = if item.detail.is_empty() { "" } else { ": " };
+    [&item.name, separator, &item.detail].concat()
+}
+
+/// A skipped rule counts as an error where it fails the run.
+fn skip_level(outcome: &Outcome) -> Level {
+    if outcome.strict { Level::Error } else { Level::Warning }
 }
 
 pub fn verdict(outcome: &Outcome) -> &'static str {

@@ -21,15 +21,26 @@ pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_finding(outcome: &Outcome, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
-    let problem = &finding.problem;
     let level = style::of_level(finding.level);
     writeln!(
         out,
         "{level}{}[{}]{level:#}{BOLD}: {}{BOLD:#}",
         finding.level.name(),
         finding.rule.name,
-        plain(&problem.message)
+        plain(&finding.problem.message)
     )?;
+    write_details(outcome, finding, out)
+}
+
+/// The lines below a finding's heading, escaped and without styles, for other formats to quote.
+pub fn details(outcome: &Outcome, finding: &Finding) -> io::Result<String> {
+    let mut unstyled = anstream::StripStream::new(Vec::new());
+    write_details(outcome, finding, &mut unstyled)?;
+    Ok(String::from_utf8_lossy(&unstyled.into_inner()).trim_end().to_owned())
+}
+
+fn write_details(outcome: &Outcome, finding: &Finding, out: &mut dyn Write) -> io::Result<()> {
+    let problem = &finding.problem;
     let margin = " ".repeat(problem.line.map_or(1, |line| line.to_string().len()));
     if let Some(location) = location(outcome, finding) {
         writeln!(out, "{margin}{GUTTER}-->{GUTTER:#} {}", plain(&location))?;

@@ -87,7 +87,7 @@ impl<'r> Exceptions<'r> {
         let all_readable = self.run.distributions.iter().all(|dist| dist.artifact.readable);
         let is_stale = |entry: &&Entry<'_>| {
             entry.judged
-                && !entry.used
+                && !(entry.used || entry.exception.optional)
                 && all_readable
                 && (is_whole_workspace || entry.exception.distribution.is_some())
         };

@@ -1,0 +1,111 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+
+use super::options::RunOptions;
+use super::{Verdict, file, output};
+use crate::init::{self, Bench};
+use crate::model::Needs;
+use crate::policy::{FILE_NAME, Policy};
+use crate::report::escape::plain;
+use crate::report::style::BAD;
+use crate::report::{self, Format};
+use crate::rules::Judge;
+use crate::words::counted;
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("config", |arg| arg.help("The policy to write [default: wheelgate.toml]")),
+    mut_arg("no_config", |arg| arg.hide(true)),
+    mut_arg("strict", |arg| arg.help("Put warnings in the baseline too")),
+    after_help = "\
+Examples:
+  wheelgate init                      Pin what is in dist/
+  wheelgate init --baseline           Also accept its errors, so that only new ones fail
+  wheelgate init --baseline --append  Accept the errors under the policy that you have"
+)]
+pub struct Args {
+    /// Wheels, sdists, or folders to search
+    #[arg(default_value = "dist", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Add an exception for each present error
+    #[arg(long)]
+    baseline: bool,
+    /// Keep the policy in force, and add the baseline to its end
+    #[arg(long, requires = "baseline", conflicts_with_all = ["force", "no_config"])]
+    append: bool,
+    /// Replace an existing policy
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let (path, existing) = destination(args)?;
+    let shown = path.to_string_lossy();
+    let load = |paths: &[PathBuf], policy| args.run.load_selected(paths, policy, Needs::LISTING);
+    let (run, selection) = load(&args.paths, Policy::default())?;
+    let unreadable = Judge::new(&run, &selection).finish(false);
+    if !unreadable.passed() {
+        output::print(|out| report::write(&unreadable, &run, Format::Text, out))?;
+        output::complain(BAD, "error", "no policy was written, as an artifact cannot be read");
+        return Ok(false);
+    }
+
+    let bench = Bench { run: &run, path: &shown, strict: args.run.strict, load: &load };
+    let (mut text, errors, table) = match existing {
+        Some((text, table)) => (text, 0, table),
+        None => init::pins(&bench).map(|(text, errors)| (text, errors, "allow"))?,
+    };
+    let mut notes = vec![format!("wrote {}", plain(&shown))];
+    let mut is_complete = true;
+    if args.baseline {
+        let baseline = init::baseline(&text, table, &bench)?;
+        let added = baseline.added.iter();
+        notes.extend(
+            added.map(|(rule, &count)| format!("  {rule}: {}", counted(count, "exception"))),
+        );
+        (text, is_complete) = (baseline.text, baseline.is_complete);
+    } else if errors > 0 {
+        notes.push(
+            "`wheelgate check` fails; to accept what it finds for now, run \
+             `wheelgate init --baseline --append`"
+                .into(),
+        );
+    }
+
+    let write = if args.force || args.append { file::replace } else { file::create };
+    write(&path, text.as_bytes()).with_context(|| format!("cannot write {shown}"))?;
+    if !output::is_quiet() {
+        output::print(|out| writeln!(out, "{}", notes.join("\n")))?;
+    }
+    if !is_complete {
+        output::complain(BAD, "error", "no exception covers some errors; see `wheelgate check`");
+    }
+    Ok(is_complete)
+}
+
+/// The file to write. With `--append`, also its text and the table for exceptions.
+fn destination(args: &Args) -> anyhow::Result<(PathBuf, Option<(String, &'static str)>)> {
+    if args.append {
+        let origin = args.run.policy()?.origin.context("there is no policy to append to")?;
+        let table = if origin.is_nested { "tool.wheelgate.allow" } else { "allow" };
+        return Ok((origin.path.into(), Some((origin.text, table))));
+    }
+    let path = args.run.config.as_deref().unwrap_or(Path::new(FILE_NAME));
+    let is_policy_name = path.extension().is_some_and(|ending| ending == "toml")
+        && !path.ends_with("pyproject.toml");
+    ensure!(is_policy_name, "a new policy needs a .toml file of its own, not {}", path.display());
+    if !args.force {
+        const ADVICE: &str = "`--force` writes a new one, and `--baseline --append` adds to it";
+        ensure!(path.symlink_metadata().is_err(), "{} exists: {ADVICE}", path.display());
+        // The new file would hide a policy in `pyproject.toml` or in a folder above.
+        if args.run.config.is_none()
+            && let Some(origin) = args.run.policy()?.origin
+        {
+            bail!("there is a policy in {}: {ADVICE}", origin.path);
+        }
+    }
+    Ok((path.to_owned(), None))
+}

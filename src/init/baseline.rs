@@ -1,0 +1,104 @@
+//! An `[[allow]]` for each present error, and for nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::trial::Defect;
+use super::{Bench, list, quoted};
+use crate::member::{Kind, after_version};
+use crate::policy::{PathPatterns, Project};
+use crate::report::escape::plain;
+use crate::rules;
+
+const INTRODUCTION: &str = "
+# What was wrong when this baseline was taken. Each entry names its files, so a new one still
+# fails. Once an entry matches nothing it is an error itself, so the list can only shrink.
+";
+
+pub struct Baseline {
+    /// The whole policy.
+    pub text: String,
+    /// How many exceptions were added for each rule.
+    pub added: BTreeMap<&'static str, usize>,
+    /// Whether `check` passes now.
+    pub is_complete: bool,
+}
+
+/// Adds to a policy's text. `table` is where its exceptions go, such as `tool.wheelgate.allow`.
+pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Baseline> {
+    let defects = bench.try_policy(policy)?.defects;
+    let mut entries: BTreeMap<Scope, Vec<&Defect>> = BTreeMap::new();
+    defects.iter().for_each(|defect| entries.entry(Scope::of(defect)).or_default().push(defect));
+
+    let first = bench.parse(policy)?.allow.len();
+    let text = |optional: &BTreeSet<usize>| {
+        let entries = entries.iter().enumerate().map(|(index, (scope, defects))| {
+            format!("\n[[{table}]]\n{}", scope.keys(defects, optional.contains(&(first + index))))
+        });
+        let introduction = if defects.is_empty() { "" } else { INTRODUCTION };
+        let added = introduction.to_owned() + &entries.collect::<String>();
+        policy.to_owned()
+            + &if policy.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
+    };
+    let trial = bench.try_policy(&text(&BTreeSet::new()))?;
+    let mut added = BTreeMap::new();
+    entries.keys().for_each(|scope| *added.entry(scope.rule).or_default() += 1);
+    let is_complete = trial.defects.is_empty() && trial.stale.iter().all(|&index| index >= first);
+    Ok(Baseline { text: text(&trial.stale), added, is_complete })
+}
+
+/// What the occurrences that share an exception have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Scope<'d> {
+    project: Option<&'d str>,
+    rule: &'static str,
+    /// `None` where each file is its own subject.
+    subject: Option<&'d str>,
+    has_paths: bool,
+}
+
+impl<'d> Scope<'d> {
+    fn of(defect: &'d Defect) -> Self {
+        let is_project_name = |name: &&str| Project::try_from(name.to_string()).is_ok();
+        // No pattern matches a path such as `./a` or `a//b`.
+        let is_usual = |path: &str| path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+        let has_paths = defect.path.as_deref().is_some_and(is_usual);
+        Self {
+            project: defect.project.as_deref().filter(is_project_name),
+            rule: defect.rule,
+            subject: (!(has_paths && defect.is_about_its_file)).then_some(&defect.subject),
+            has_paths,
+        }
+    }
+
+    fn keys(&self, defects: &[&Defect], is_optional: bool) -> String {
+        let key = |key: &str, value: &str| format!("{key} = {}\n", quoted(value));
+        let mut text = key("rule", self.rule);
+        text.extend(self.project.map(|project| key("distribution", project)));
+        // With no kind, an exception is held to the wheels, where it would be stale.
+        if defects.iter().all(|defect| defect.kind == Some(Kind::Sdist)) {
+            text += &key("kind", Kind::Sdist.name());
+        }
+        text.extend(self.subject.map(|subject| key("subject", subject)));
+        let paths = defects.iter().filter_map(|defect| defect.path.as_deref()).map(pattern);
+        let paths: BTreeSet<String> = paths.filter(|_| self.has_paths).collect();
+        if !paths.is_empty() {
+            text += &list("path", &paths);
+        }
+        if is_optional {
+            text += "optional = true  # wheels alone, sdists alone and both do not all show it\n";
+        }
+        let what = match rules::find(self.rule) {
+            Some(rule) if self.subject.is_none() && paths.len() > 1 => rule.summary,
+            _ => &defects[0].message,
+        };
+        text + &key("reason", &format!("baseline: {}", plain(what)))
+    }
+}
+
+/// Matches this file, in this version of the project and in later ones.
+fn pattern(path: &str) -> String {
+    match after_version(path) {
+        Some(rest) => format!("/*{}", PathPatterns::escape(rest)),
+        None => format!("/{}", PathPatterns::escape(path)),
+    }
+}

@@ -1,0 +1,132 @@
+//! The keys that hold a release to what it is now.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::trial::{Defect, Trial};
+use super::{Bench, list};
+use crate::dotted;
+use crate::member::Kind;
+use crate::model::namespaces::family_folders;
+use crate::model::{Distribution, Run};
+use crate::policy::{ModuleName, Project};
+use crate::targets::Python;
+
+struct Pins<'r> {
+    namespaces: BTreeSet<&'r str>,
+    /// Empty for a project whose files no list of modules describes.
+    owns: BTreeMap<&'r str, BTreeSet<&'r str>>,
+    lockstep: bool,
+}
+
+/// A policy under which the artifacts have the errors that they have with none, and their number.
+pub fn pins(bench: &Bench) -> anyhow::Result<(String, usize)> {
+    let unpinned = bench.try_policy("")?;
+    let before = causes(&unpinned);
+    let mut pins = Pins::of(bench.run, &unpinned.defects);
+    loop {
+        let text = pins.text();
+        let pinned = bench.try_policy(&text)?;
+        let after = causes(&pinned);
+        if !pins.loosen(before.symmetric_difference(&after).copied().collect()) {
+            return Ok((text, after.len()));
+        }
+    }
+}
+
+/// A project, a rule and a subject.
+type Cause<'t> = (Option<&'t str>, &'static str, &'t str);
+
+fn causes<'t>(trial: &'t Trial) -> BTreeSet<Cause<'t>> {
+    let cause = |it: &'t Defect| (it.project.as_deref(), it.rule, it.subject.as_str());
+    trial.defects.iter().map(cause).collect()
+}
+
+impl<'r> Pins<'r> {
+    fn of(run: &'r Run, defects: &[Defect]) -> Self {
+        let has_wheel = |name| run.of_project(name).any(|dist| dist.kind() == Kind::Wheel);
+        let telling: Vec<&Distribution> = (run.distributions.iter())
+            .filter(|dist| dist.kind() == Kind::Wheel || !has_wheel(dist.name()))
+            .collect();
+        let namespaces: BTreeSet<&str> =
+            telling.iter().flat_map(|dist| namespaces(dist)).filter(is_module_name).collect();
+
+        let mut owns: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for dist in telling {
+            // Owning what is there by mistake would hide the mistake.
+            let is_stray = |module: &str| {
+                dist.is_leak(dotted::top_level(module))
+                    || defects.iter().any(|defect| {
+                        defect.rule == "subtree-ownership"
+                            && defect.subject == module
+                            && defect.project.as_deref() == Some(dist.name())
+                    })
+            };
+            let outermost = dist.modules.outermost(|module| namespaces.contains(&*module.name));
+            let modules = outermost.into_iter().map(|id| &dist.modules[id]);
+            let names = modules.filter(|it| !it.in_search_folder).map(|it| it.name.as_str());
+            let owned = names.filter(|name| dist.layout.known && is_module_name(name));
+            owns.entry(dist.name()).or_default().extend(owned.filter(|name| !is_stray(name)));
+        }
+
+        let versions = run.distributions.iter().map(|dist| &dist.artifact.spec.version);
+        let lockstep = owns.len() > 1 && versions.collect::<BTreeSet<_>>().len() == 1;
+        Self { namespaces, owns, lockstep }
+    }
+
+    /// Drops the pins that may have made or hidden these errors, and says whether it had any.
+    fn loosen(&mut self, changed: Vec<Cause>) -> bool {
+        let listed = self.namespaces.len();
+        self.namespaces
+            .retain(|namespace| changed.iter().all(|(.., subject)| subject != namespace));
+        if self.namespaces.len() < listed {
+            return true;
+        }
+        let mut has_dropped = false;
+        for project in changed.iter().filter_map(|(project, ..)| *project) {
+            let owned = self.owns.get_mut(project).map(std::mem::take);
+            has_dropped |= owned.is_some_and(|owned| !owned.is_empty());
+        }
+        has_dropped
+    }
+
+    fn text(&self) -> String {
+        let mut text = format!(
+            "# The policy for `wheelgate check`. `wheelgate schema` describes every key.\n\n\
+             # The newest Python that an open `Requires-Python` is held to.\n\
+             max-python = \"{}\"\n",
+            Python::NEWEST_KNOWN
+        );
+        if !self.namespaces.is_empty() {
+            text +=
+                "\n# Shared by several distributions, so none may ship an `__init__.py` there.\n";
+            text += &list("namespaces", &self.namespaces);
+        }
+        let is_project_name = |name: &&str| Project::try_from(name.to_string()).is_ok();
+        if self.owns.keys().all(is_project_name) {
+            text += "\n[release]\n# Any other distribution was built by mistake.\n";
+            text += &list("distributions", self.owns.keys());
+            text += if self.lockstep { "# All at one version.\nlockstep = true\n" } else { "" };
+        }
+        let owners =
+            self.owns.iter().filter(|(name, all)| is_project_name(name) && !all.is_empty());
+        for (index, (project, modules)) in owners.enumerate() {
+            text += &format!("\n[distribution.{project}]\n");
+            text +=
+                if index == 0 { "# It may install these modules and nothing else.\n" } else { "" };
+            text += &list("owns", modules);
+        }
+        text
+    }
+}
+
+/// Those known to be shared, and `a` where `a-b` ships only `a/b/` and no `a/__init__.py`.
+fn namespaces(dist: &Distribution) -> impl Iterator<Item = &str> {
+    let is_implicit =
+        |name: &&str| dist.modules.find(name).is_some_and(|id| !dist.modules[id].has_initializer());
+    let shared = dist.namespaces.iter().map(|&id| dist.modules[id].name.as_str());
+    shared.chain(family_folders(dist).filter(is_implicit))
+}
+
+fn is_module_name(name: &&str) -> bool {
+    ModuleName::try_from(name.to_string()).is_ok()
+}

@@ -1,0 +1,113 @@
+//! Tries a draft of a policy on the artifacts.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::member::Kind;
+use crate::model::Run;
+use crate::policy::{Level, Policy};
+use crate::rules::{self, Finding, Judge, Selection};
+
+pub type Load<'a> = dyn Fn(&[PathBuf], Policy) -> anyhow::Result<(Run, Selection)> + 'a;
+
+pub struct Bench<'a> {
+    /// The artifacts, read with no policy.
+    pub run: &'a Run,
+    /// Where the policy is to go.
+    pub path: &'a str,
+    /// Warnings fail too.
+    pub strict: bool,
+    pub load: &'a Load<'a>,
+}
+
+/// What fails on the artifacts together, on the wheels alone or on the sdists alone.
+#[derive(Default)]
+pub(super) struct Trial {
+    pub defects: Vec<Defect>,
+    /// The places in the policy's `allow` of the exceptions that are stale.
+    pub stale: BTreeSet<usize>,
+}
+
+/// One occurrence, in the terms of an exception.
+pub(super) struct Defect {
+    pub rule: &'static str,
+    pub project: Option<String>,
+    pub kind: Option<Kind>,
+    pub subject: String,
+    /// As it is installed, where it is: that is the same in a wheel and its sdist.
+    pub path: Option<String>,
+    pub is_about_its_file: bool,
+    pub message: String,
+}
+
+impl Bench<'_> {
+    pub(super) fn try_policy(&self, text: &str) -> anyhow::Result<Trial> {
+        let [wheels, sdists] = [Kind::Wheel, Kind::Sdist].map(|kind| {
+            let of_kind = self.run.distributions.iter().filter(|dist| dist.kind() == kind);
+            Vec::from_iter(of_kind.map(|dist| dist.artifact.path.clone()))
+        });
+        let mut trial = Trial::default();
+        self.judge(&[&wheels[..], &sdists].concat(), text, &mut trial)?;
+        if !wheels.is_empty() && !sdists.is_empty() {
+            self.judge(&wheels, text, &mut trial)?;
+            self.judge(&sdists, text, &mut trial)?;
+        }
+        Ok(trial)
+    }
+
+    pub(super) fn parse(&self, text: &str) -> anyhow::Result<Policy> {
+        let policy = Policy::parse(self.path, text.to_owned(), &rules::names());
+        Ok(policy.context("nothing was written, as this would be the result")?.unwrap_or_default())
+    }
+
+    fn judge(&self, paths: &[PathBuf], text: &str, trial: &mut Trial) -> anyhow::Result<()> {
+        let (run, selection) = (self.load)(paths, self.parse(text)?)?;
+        let judge = Judge::new(&run, &selection).check();
+        let fails = |found: &&Finding| found.level == Level::Error || self.strict;
+        let occurrences = judge.occurrences().iter().filter(fails);
+        let occurrences: Vec<_> = occurrences.map(|it| (it.artifact, defect(it, &run))).collect();
+
+        // An occurrence that only follows from another rule's finding is never reported.
+        let outcome = judge.finish(self.strict);
+        let mut reported = BTreeSet::new();
+        for Finding { rule, artifact, also_in, problem, .. } in
+            outcome.findings.iter().filter(fails)
+        {
+            let artifacts = also_in.iter().copied().map(Some).chain([*artifact]);
+            reported.extend(artifacts.map(|artifact| (artifact, rule.name, &problem.subject)));
+        }
+        for (artifact, defect) in occurrences {
+            if reported.contains(&(artifact, defect.rule, &defect.subject)) {
+                trial.defects.push(defect);
+            }
+        }
+
+        let stale = outcome.findings.iter().filter(|found| found.rule.name == "stale-exception");
+        let lines: BTreeSet<u32> = stale.filter_map(|found| found.problem.line).collect();
+        if !lines.is_empty() {
+            let is_stale = |&index: &usize| {
+                let span = run.policy.allow[index].rule.span();
+                run.policy.line_of(span).is_some_and(|line| lines.contains(&line))
+            };
+            trial.stale.extend((0..run.policy.allow.len()).filter(is_stale));
+        }
+        Ok(())
+    }
+}
+
+fn defect(found: &Finding, run: &Run) -> Defect {
+    let dist = found.artifact.map(|index| &run.distributions[index]);
+    let member = found.problem.member.as_deref();
+    let path = dist.zip(member).map(|(dist, member)| dist.installed_path(member).unwrap_or(member));
+    Defect {
+        rule: found.rule.name,
+        project: dist.map(|dist| dist.name().to_owned()),
+        kind: dist.map(|dist| dist.kind()),
+        subject: found.problem.subject.clone(),
+        path: path.map(str::to_owned),
+        is_about_its_file: path.is_some() && member == Some(&found.problem.subject),
+        message: found.problem.message.clone(),
+    }
+}

@@ -1,0 +1,212 @@
+//! SARIF 2.1.0.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::escape::{self, plain};
+use super::working_tree::WorkingTree;
+use super::{item_text, place, skip_level, skip_reason, tally, text, verdict};
+use crate::member::after_version;
+use crate::model::Run;
+use crate::policy::Level;
+use crate::rules::{self, Finding, Outcome, Rule, Status};
+
+const NOT_IN_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// GitHub shows no more of a result's other places than this.
+const RELATED_LOCATIONS: usize = 100;
+
+pub fn write(
+    outcome: &Outcome,
+    run: &Run,
+    tree: &mut WorkingTree,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let uri = |path: &str| file_uri(tree, Path::new(path));
+    let artifacts = outcome.artifacts.iter().map(|artifact| uri(&artifact.path)).collect();
+    let policy = outcome.policy.as_deref().map(uri);
+    let mut log = Log { outcome, run, tree, artifacts, policy, seen: FxHashMap::default() };
+    let results = outcome.findings.iter().map(|finding| log.result(finding));
+    let results = results.collect::<io::Result<Vec<Value>>>()?;
+
+    let mut sarif_run = json!({
+        "tool": {"driver": {
+            "name": "wheelgate",
+            "version": env!("CARGO_PKG_VERSION"),
+            "rules": Vec::from_iter(rules::all().map(descriptor)),
+        }},
+        "artifacts": Vec::from_iter(log.artifacts.iter().map(|uri| json!({"location": {"uri": uri}}))),
+        "invocations": [{
+            "executionSuccessful": true,
+            "exitCode": u8::from(!outcome.passed()),
+            "exitCodeDescription": format!("{}: {}", verdict(outcome), tally(outcome)),
+            "toolExecutionNotifications": notifications(outcome),
+        }],
+        "properties": {
+            "policy": outcome.policy,
+            "allowed": outcome.allowed,
+            "checklist": outcome.checklist,
+        },
+    });
+    // `json!` would copy these.
+    sarif_run["results"] = results.into();
+    let mut document = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+    });
+    document["runs"] = vec![sarif_run].into();
+    writeln!(out, "{}", escape::json(&document)?)
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    let explanation = doubled_braces(rule.explanation);
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": doubled_braces(rule.summary)},
+        "fullDescription": {"text": explanation.split("\n\n").next()},
+        "help": {"text": explanation, "markdown": explanation},
+        "defaultConfiguration": {
+            "enabled": rule.default != Level::Off,
+            "level": rule.default.max(Level::Warning),
+        },
+    })
+}
+
+fn notifications(outcome: &Outcome) -> Vec<Value> {
+    let skipped = outcome.skipped.iter().map(|skipped| {
+        let text = format!("skipped[{}]: {}", skipped.rule, skip_reason(outcome, skipped));
+        json!({
+            "level": skip_level(outcome),
+            "associatedRule": {"id": skipped.rule},
+            "message": message(&plain(&text)),
+        })
+    });
+    let items = outcome.checklist.iter().map(|item| {
+        let level = match item.status {
+            Status::Passed => "note",
+            Status::Skipped => "warning",
+            Status::Failed => "error",
+        };
+        let text = format!("{}: {}", item.status.name(), item_text(item));
+        json!({"level": level, "message": message(&plain(&text))})
+    });
+    skipped.chain(items).collect()
+}
+
+struct Log<'a, 'r> {
+    outcome: &'a Outcome,
+    run: &'a Run,
+    tree: &'a mut WorkingTree<'r>,
+    /// URIs.
+    artifacts: Vec<String>,
+    policy: Option<String>,
+    /// How many findings have had each digest.
+    seen: FxHashMap<String, usize>,
+}
+
+impl Log<'_, '_> {
+    fn result(&mut self, finding: &Finding) -> io::Result<Value> {
+        let Finding { problem, artifact, .. } = finding;
+        let details = text::details(self.outcome, finding)?;
+        let (member, excerpt) = (problem.member.as_deref(), problem.excerpt.as_deref());
+        let mut result = json!({
+            "ruleId": finding.rule.name,
+            "level": finding.level,
+            "message": message(format!("{}\n{details}", plain(&problem.message)).trim_end()),
+            "locations": [self.location(*artifact, member, problem.line, excerpt)],
+            "partialFingerprints": {"wheelgate/v1": self.fingerprint(finding)},
+            "properties": {
+                "artifact": self.outcome.path(*artifact),
+                "member": member,
+                "subject": problem.subject,
+            },
+        });
+        if !finding.also_at.is_empty() {
+            let others = finding.also_at.iter().take(RELATED_LOCATIONS).enumerate();
+            let related = others.map(|(id, other)| {
+                let mut location = self.location(*artifact, Some(&other.member), other.line, None);
+                location["id"] = id.into();
+                location
+            });
+            result["relatedLocations"] = related.collect();
+        }
+        if problem.chain.len() > 1 {
+            let steps = problem.chain.iter().map(|step| {
+                let (member, excerpt) = (step.member.as_deref(), step.excerpt.as_deref());
+                let mut location = self.location(*artifact, member, step.line, excerpt);
+                location["message"] = message(&plain(&step.module));
+                json!({"location": location})
+            });
+            result["codeFlows"] = json!([{"threadFlows": [{"locations": Vec::from_iter(steps)}]}]);
+        }
+        Ok(result)
+    }
+
+    /// The file in the working tree, or else the artifact: hosts refuse a result with no file.
+    fn location(
+        &mut self,
+        artifact: Option<usize>,
+        member: Option<&str>,
+        line: Option<u32>,
+        excerpt: Option<&str>,
+    ) -> Value {
+        let found = member.and_then(|name| self.tree.locate_member(artifact, name, line, excerpt));
+        let uri = match (&found, artifact, &self.policy) {
+            (Some(found), ..) => encoded(&found.file),
+            (None, None, Some(policy)) => policy.clone(),
+            (None, ..) => self.artifacts[artifact.unwrap_or(0)].clone(),
+        };
+        let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri}}});
+        if let Some(line) = found.and_then(|found| found.line).filter(|&line| line > 0) {
+            location["physicalLocation"]["region"] = json!({"startLine": line});
+        }
+        if let Some(member) = member {
+            location["message"] = message(&plain(&place(member, line)));
+        }
+        location
+    }
+
+    /// The same after lines move, the version changes or the artifacts are put elsewhere.
+    fn fingerprint(&mut self, finding: &Finding) -> String {
+        let dist = finding.artifact.map(|index| &self.run.distributions[index]);
+        let member = dist.zip(finding.problem.member.as_deref());
+        let member = member.map(|(dist, member)| dist.installed_path(member).unwrap_or(member));
+        let project = dist.map(|dist| dist.name());
+        let mut hasher = Sha256::new();
+        for part in [Some(finding.rule.name), project, Some(&finding.problem.subject), member] {
+            let part = part.unwrap_or_default();
+            hasher.update(after_version(part).unwrap_or(part));
+            hasher.update([0]);
+        }
+        let digest: String = hasher.finalize()[..16].iter().map(|b| format!("{b:02x}")).collect();
+        let count = self.seen.entry(digest.clone()).or_default();
+        *count += 1;
+        format!("{digest}:{count}")
+    }
+}
+
+/// In a message, `[text](target)` is a link.
+fn message(text: &str) -> Value {
+    json!({"text": doubled_braces(&text.replace("](", "] ("))})
+}
+
+/// Single braces would be placeholders.
+fn doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn encoded(path: &str) -> String {
+    utf8_percent_encode(path, NOT_IN_A_PATH).to_string()
+}
+
+fn file_uri(tree: &WorkingTree, path: &Path) -> String {
+    let outside = || url::Url::from_file_path(std::path::absolute(path).ok()?).ok();
+    let uri = tree.relative(path).map(|path| encoded(&path)).or_else(|| Some(outside()?.into()));
+    uri.unwrap_or_else(|| encoded(&path.to_string_lossy()))
+}
