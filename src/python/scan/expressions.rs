@@ -6,7 +6,7 @@ use ruff_text_size::Ranged;
 
 use super::conditions::{Condition, evaluate, last_name};
 use super::scope::Meaning;
-use super::{Block, Context, Scanner};
+use super::{Block, Context, Older, Scanner};
 use crate::python::{Timing, Value};
 
 impl<'a> Scanner<'a> {
@@ -20,6 +20,10 @@ impl<'a> Scanner<'a> {
             Expr::Attribute(_) => self.attribute_chain(expr),
             Expr::StringLiteral(literal) => {
                 self.strings.extend(literal.as_single_part_string().map(|part| part.as_str()));
+            }
+            Expr::FString(_) => {
+                self.note_older_syntax(Older::FormattedString, expr.start());
+                walk_expr(self, expr);
             }
             Expr::Call(call) => self.call(call),
             Expr::Subscript(subscript) => self.subscript(subscript),

@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::conditions::{elements, integer, last_name, string};
 use super::scope::{Meaning, Qualified, is_watched_module};
-use super::{Block, Scanner};
+use super::{Block, Older, Scanner};
 use crate::dotted;
 use crate::python::{Anchor, Guard, Import, Name, Timing, Value};
 use crate::targets::{Python, Targets};
@@ -48,7 +48,10 @@ impl<'a> Scanner<'a> {
                 self.source.open_namespace = true;
                 continue;
             }
-            self.postponed_annotations |= module == "__future__" && &alias.name == "annotations";
+            if module == "__future__" && &alias.name == "annotations" {
+                self.postponed_annotations = true;
+                self.note_older_syntax(Older::PostponedAnnotations, stmt.start());
+            }
             let meaning = match watched || self.detail.attributes {
                 true => self.imported(anchor, dotted::join(module, &alias.name).into(), watched),
                 false => Meaning::Other,

@@ -18,6 +18,7 @@ use ruff_text_size::TextSize;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::scope::Scope;
+use self::syntax::Older;
 use super::lines::Lines;
 use super::parse::parse;
 use super::{Anchor, Body, Detail, Name, Site, Source, Timing, Unparsed, Value, When};
@@ -63,6 +64,7 @@ struct Scanner<'a> {
     /// Names that the function being visited declares `global`.
     globals: Vec<&'a str>,
     postponed_annotations: bool,
+    seen_syntax: [bool; Older::COUNT],
     /// `__lazy_modules__`.
     lazy_modules: Vec<&'a str>,
     strings: Vec<&'a str>,
@@ -93,6 +95,7 @@ impl<'a> Scanner<'a> {
             bindings: FxHashMap::default(),
             globals: Vec::new(),
             postponed_annotations: false,
+            seen_syntax: Default::default(),
             lazy_modules: Vec::new(),
             strings: Vec::new(),
             computes_an_import: false,

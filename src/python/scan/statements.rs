@@ -6,7 +6,7 @@ use ruff_text_size::Ranged;
 
 use super::conditions::{evaluate, last_name};
 use super::scope::Meaning;
-use super::{Block, Context, Scanner};
+use super::{Block, Context, Older, Scanner};
 use crate::python::{Guard, Timing, Value};
 use crate::targets::Truth;
 
@@ -99,6 +99,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn annotated_assignment(&mut self, assign: &'a StmtAnnAssign) {
+        self.note_older_syntax(Older::VariableAnnotation, assign.start());
         match self.context.block {
             Block::Function => self.unevaluated(&assign.annotation),
             Block::Module | Block::Class => self.visit_annotation(&assign.annotation),
@@ -115,6 +116,14 @@ impl<'a> Scanner<'a> {
     }
 
     fn function_header(&mut self, function: &'a StmtFunctionDef) {
+        if function.is_async {
+            self.note_older_syntax(Older::Coroutine, function.name.start());
+        }
+        if function.returns.is_some()
+            || function.parameters.iter().any(|p| p.annotation().is_some())
+        {
+            self.note_older_syntax(Older::FunctionAnnotation, function.name.start());
+        }
         function.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
         self.visit_parameters(&function.parameters);
         function.returns.iter().for_each(|returns| self.visit_annotation(returns));

@@ -1,30 +1,66 @@
-//! Syntax that the oldest known Python lacks.
+//! Syntax that some Pythons lack.
 
 use ruff_python_parser::{UnsupportedSyntaxError, UnsupportedSyntaxErrorKind as Kind};
+use ruff_text_size::TextSize;
 
 use super::Scanner;
 use crate::python::{Hazard, HazardKind, Name, Timing};
 use crate::targets::{Python, Targets};
 
+#[derive(Clone, Copy)]
+pub enum Older {
+    FunctionAnnotation,
+    Coroutine,
+    FormattedString,
+    VariableAnnotation,
+    PostponedAnnotations,
+}
+
+impl Older {
+    pub const COUNT: usize = Self::PostponedAnnotations as usize + 1;
+}
+
 impl Scanner<'_> {
-    /// Keeps the first use of each kind. No condition guards syntax: the whole file is compiled.
     pub(super) fn note_newer_syntax(&mut self, uses: &[UnsupportedSyntaxError]) {
         for found in uses {
             let Some((what, minor)) = introduced(found.kind) else { continue };
-            if self.source.hazards.iter().all(|hazard| hazard.what != what) {
-                let supported = Targets::since(Python::three(minor));
-                let site = self.site(found.range.start());
-                let (kind, what, timing) =
-                    (HazardKind::Syntax, Name::const_new(what), Timing::ImportTime);
-                self.source.hazards.push(Hazard {
-                    kind,
-                    what,
-                    supported,
-                    fails_on: !supported,
-                    timing,
-                    site,
-                });
-            }
+            // In Python 2 it binds the exception to `B`.
+            let also = match found.kind {
+                Kind::UnparenthesizedExceptionTypes => Targets::python(Python::TWO),
+                _ => Targets::NONE,
+            };
+            self.syntax(what, minor, also, found.range.start());
+        }
+    }
+
+    /// The commonest syntax that is older than the parser's own table.
+    pub(super) fn note_older_syntax(&mut self, syntax: Older, start: TextSize) {
+        if std::mem::replace(&mut self.seen_syntax[syntax as usize], true) {
+            return;
+        }
+        let (what, minor) = match syntax {
+            Older::FunctionAnnotation => ("a function annotation", 0),
+            Older::Coroutine => ("`async def`", 5),
+            Older::FormattedString => ("an f-string", 6),
+            Older::VariableAnnotation => ("a variable annotation", 6),
+            Older::PostponedAnnotations => ("`from __future__ import annotations`", 7),
+        };
+        self.syntax(what, minor, Targets::NONE, start);
+    }
+
+    /// Keeps the first use of each kind. No condition guards syntax: the whole file is compiled.
+    fn syntax(&mut self, what: &'static str, minor: u8, also_on: Targets, start: TextSize) {
+        if self.source.hazards.iter().all(|hazard| hazard.what != what) {
+            let supported = Targets::since(Python::three(minor));
+            let hazard = Hazard {
+                kind: HazardKind::Syntax,
+                what: Name::const_new(what),
+                supported,
+                fails_on: !supported - also_on,
+                timing: Timing::ImportTime,
+                site: self.site(start),
+            };
+            self.source.hazards.push(hazard);
         }
     }
 }

@@ -56,12 +56,13 @@ fn judge(dist: &Distribution, path: &str, secret: &Secret) -> Option<Problem> {
     Some(problem.doubtful_if(is_for_show || secret.kind == SecretKind::Settings))
 }
 
-/// As `dummyserver/ca.key` or `.env.test` is.
+/// As `dummyserver/ca.key`, `selftest/ca.key` or `.env.test` is.
 fn is_named_as_made_up(dist: &Distribution, path: &str) -> bool {
     const STARTS: [&str; 8] =
         ["test", "dummy", "fake", "mock", "example", "sample", "snakeoil", "localhost"];
     path.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
-        STARTS.iter().any(|start| word.starts_with(start))
+        let ends_as_test = word != "latest" && word.trim_end_matches('s').ends_with("test");
+        (ends_as_test || STARTS.iter().any(|start| word.starts_with(start)))
             && !conventions::name_mentions(dist.name(), word)
     })
 }

@@ -23,7 +23,8 @@ It is an error on the import path. It is a warning off it, and when no floor is 
 tests, handlers, `from __future__ import annotations` and required backports all count. An absent \
 `Requires-Python`, or one at odds with the tags or classifiers, is a warning.
 
-Syntax is known from Python 3.7 on. Of the errors that only the compiler finds, it knows `return`, \
+Syntax is known in full from Python 3.7 on; before that, only annotations, `async def` and \
+f-strings. Of the errors that only the compiler finds, it knows `return`, \
 `yield` and `await` outside a function and a late `from __future__`.",
     needs: Needs::SOURCE,
     check: Check::Each(check),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::OnPath;
+use crate::member::Kind;
 use crate::model::{Distribution, Link, Need, Target};
 use crate::problem::Problem;
 use crate::python::{Guard, stdlib};
@@ -19,8 +20,14 @@ pub fn suspects(dist: &Distribution) -> impl Iterator<Item = (&Link, &Need)> {
             && !supply.covered(dist, need, &[]).contains(dist.targets)
     };
     let suspect: Vec<bool> = supply.needs.iter().map(is_suspect).collect();
+    // setuptools does not install an initializer that declares a namespace through `pkg_resources`.
+    let is_installed = |link: &Link| {
+        dist.kind() == Kind::Wheel || !dist.modules[link.importer].declares_namespace()
+    };
     dist.imports.links.iter().filter_map(move |link| match link.target {
-        Target::External(need) if suspect[need] => Some((link, &supply.needs[need])),
+        Target::External(need) if suspect[need] && is_installed(link) => {
+            Some((link, &supply.needs[need]))
+        }
         _ => None,
     })
 }

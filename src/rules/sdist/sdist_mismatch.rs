@@ -27,7 +27,7 @@ wheel lost. Modules that Cargo, CMake or Meson add pass.
 The usual causes are a list of packages that misses a subpackage, and a stale `build/` folder. \
 Build both files in one clean checkout with `python -m build` or `uv build`, which make the wheel \
 from the sdist.",
-    needs: Needs::DIGESTS,
+    needs: Needs::DIGESTS.and(Needs::INITIALIZERS),
     check: Check::Each(check),
 };
 
@@ -50,7 +50,16 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
     let recipe = &sdist.artifact.recipe;
     let shipped = wheel.layout.library.iter().map(|file| file.path.as_str()).collect();
     let comparison = Comparison::new(recipe, &sdist.artifact.members, shipped);
-    report.extend(comparison.lost().iter().filter_map(|gap| lost(gap, recipe, &comparison)));
+    // setuptools leaves out the initializers of `namespace_packages`, and ships a `.pth` file.
+    let declares_namespace = |gap: &Gap<'_>| {
+        let package = gap
+            .path
+            .strip_suffix("/__init__.py")
+            .and_then(|folder| sdist.modules.find(&folder.replace('/', ".")));
+        package.is_some_and(|id| sdist.modules[id].declares_namespace())
+    };
+    let gaps = comparison.lost().into_iter().filter(|gap| !declares_namespace(gap));
+    report.extend(gaps.filter_map(|gap| lost(&gap, recipe, &comparison)));
     if !recipe.external_build {
         let extra = comparison.extra(|path| !is_python_file(path));
         report.extend(extra.iter().map(|gap| added(gap, recipe)));
@@ -59,7 +68,8 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
 }
 
 fn lost(gap: &Gap<'_>, recipe: &Recipe, comparison: &Comparison<'_>) -> Option<Problem> {
-    let message = format!("`{}` is in the sdist and not in the wheel", clip(gap.subject));
+    let part = if gap.role == Role::Data && gap.subject != gap.path { "data under " } else { "" };
+    let message = format!("{part}`{}` is in the sdist and not in the wheel", clip(gap.subject));
     let problem = Problem::new(gap.subject, message).member(gap.path);
     match gap.role {
         // Meson lists what it installs, and a package's folder holds its code generators too.
