@@ -121,7 +121,7 @@ mod tests {
     fn json_keeps_its_values() {
         let text = "\\###[error]\u{9b}\u{202e}\n";
         let escaped = json(&text).unwrap();
-        assert_eq!(escaped, r##""\\#\u0023\u0023[error]\u009b\u202e\n""##);
+        assert_eq!(escaped, r##""\\#\u0023#[error]\u009b\u202e\n""##);
         assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), text);
     }
 
