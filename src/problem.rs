@@ -24,7 +24,7 @@ pub struct Problem {
 }
 
 /// A module in a chain of imports, and where it imports the next one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Step {
     pub module: String,
     pub member: Option<String>,

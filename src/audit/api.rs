@@ -52,6 +52,19 @@ pub struct Item {
     pub partial: bool,
 }
 
+/// A project's public API, as `inspect --api` lists it.
+#[derive(Serialize)]
+pub struct Inventory<'d> {
+    pub name: &'d str,
+    pub items: Vec<Item>,
+}
+
+impl<'d> Inventory<'d> {
+    pub fn of(dist: &'d Distribution) -> Self {
+        Self { name: dist.name(), items: Api::of(dist).items() }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Entry {
     kind: Kind,

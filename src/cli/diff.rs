@@ -1,8 +1,73 @@
-use super::Verdict;
+use std::path::PathBuf;
+use std::slice;
+
+use super::inspect::{refuse_several_versions, report_damage};
+use super::options::RunOptions;
+use super::{Verdict, output};
+use crate::audit::diff::render::{self, Markdown, Terminal};
+use crate::audit::diff::{Diff, Gate};
+use crate::audit::{self, json};
+use crate::model::Needs;
+
+const EXAMPLES: &str = "\
+Examples:
+  wheelgate diff acme-1.0-py3-none-any.whl acme-1.1-py3-none-any.whl
+  wheelgate diff previous dist --format markdown       For a pull request or release notes
+  wheelgate diff previous dist --fail-on removed-api   Exit 1 if a public name is gone
+
+Nothing in an artifact is run. The exit code is 1 only under --fail-on, or if an archive is damaged.";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+// No rule runs here.
+#[command(mut_args = |arg| {
+    let is_idle = matches!(arg.get_id().as_str(), "select" | "ignore" | "strict" | "source");
+    if is_idle { arg.hide(true) } else { arg }
+})]
+pub struct Args {
+    /// The earlier wheel or sdist, or a folder of them
+    old: PathBuf,
+    /// The later wheel or sdist, or a folder of them
+    new: PathBuf,
+    /// Exit 1 on these changes
+    #[arg(long, value_name = "CHANGE,...", value_delimiter = ',')]
+    fail_on: Vec<Gate>,
+    /// Show every line, not the first few of each list
+    #[arg(long)]
+    all: bool,
+    /// How to write it
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    run: RunOptions,
+}
 
-pub fn run(_: &Args) -> Verdict {
-    anyhow::bail!("`diff` is not built yet")
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let load = |path| {
+        let needs = Needs::SOURCE | Needs::DIGESTS;
+        let run = args.run.load_with(slice::from_ref(path), args.run.policy()?, needs)?;
+        refuse_several_versions(&audit::releases(&run)).map(|()| run)
+    };
+    let (old, new) = (load(&args.old)?, load(&args.new)?);
+    // What could not be read would pass for something removed.
+    if report_damage(&old) | report_damage(&new) {
+        return Ok(false);
+    }
+    let diff = Diff::between(&old, &new, &args.fail_on);
+    output::print(|out| match args.format {
+        Format::Text => render::write(&diff, &Terminal, args.all, out),
+        Format::Markdown => render::write(&diff, &Markdown, args.all, out),
+        Format::Json => json::write(&diff, out),
+    })?;
+    let passed = diff.failed.is_empty();
+    std::mem::forget((old, new));
+    Ok(passed)
 }

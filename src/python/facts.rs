@@ -115,18 +115,6 @@ impl When {
             _ => Targets::NONE,
         }
     }
-
-    /// One word for reports.
-    pub fn describe(self) -> &'static str {
-        match (self.timing, self.guard) {
-            (Timing::Typing, _) => "typing",
-            (_, Guard::Handled | Guard::Reraised) => "guarded",
-            (Timing::Main, _) => "main",
-            (Timing::Deferred, _) => "deferred",
-            (Timing::ImportTime, _) if self.holds == Truth::TRUE => "import-time",
-            (Timing::ImportTime, _) => "conditional",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

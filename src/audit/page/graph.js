@@ -1,0 +1,127 @@
+// The import graph between packages and requirements.
+
+const STAGES = ["import-path", "import-time", "conditional", "guarded", "deferred", "main", "typing"];
+/** More than this is slow to lay out, and cannot be read. */
+const MOST_EDGES = 70;
+const MOST_NODES = 40;
+const NODE_HEIGHT = 24;
+
+/** The surest and heaviest edges that fit, those to requirements first. */
+function legible(edges, nodes) {
+  const isInner = (edge) => Number(nodes[edge.to].role === "package");
+  const rank = (edge) => STAGES.indexOf(edge.when);
+  const ranked = edges.toSorted((a, b) => rank(a) - rank(b) || isInner(a) - isInner(b) || b.count - a.count);
+  const [kept, seen] = [[], new Set()];
+  for (const edge of ranked) {
+    const fresh = [edge.from, edge.to].filter((node) => !seen.has(node));
+    if (kept.length === MOST_EDGES || seen.size + fresh.length > MOST_NODES) continue;
+    fresh.forEach((node) => seen.add(node));
+    kept.push(edge);
+  }
+  return kept;
+}
+
+function nodeLabel(name) {
+  const text = visible(name);
+  return text.length > 40 ? `…${text.slice(-39)}` : text;
+}
+
+/** A smooth line from the first of the points to the last. */
+function curve(points) {
+  const at = ({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`;
+  const between = (a, b) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+  const bends = points.slice(1, -1).map((point, index) => `Q${at(point)} ${at(between(point, points[index + 2]))}`);
+  return `M${at(points[0])}${bends.join("")}L${at(points.at(-1))}`;
+}
+
+class Graph {
+  element = byId("graph");
+  query = "";
+  /** The place of the node whose imports alone are shown. */
+  chosen = null;
+
+  constructor(graphs) {
+    this.graphs = graphs;
+    const depth = fill(byId("depth"), graphs.map((_, index) => html("option", "", index + 1)));
+    depth.selectedIndex = Math.max(0, graphs.slice(0, 2).findLastIndex((graph) => graph.edges.length <= MOST_EDGES));
+    depth.onchange = () => this.show(this.query);
+    byId("stages").onchange = () => this.draw();
+    byId("fit").onchange = () => this.draw();
+    this.element.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || this.chosen === null) return;
+      event.preventDefault();
+      this.toggle(this.chosen);
+    });
+  }
+
+  show(query) {
+    [this.query, this.chosen] = [query, null];
+    this.draw();
+  }
+
+  toggle(node) {
+    this.chosen = this.chosen === node ? null : node;
+    this.draw();
+    (this.element.querySelector(`[data-node="${node}"]`) ?? this.element.querySelector(".node"))?.focus();
+  }
+
+  draw() {
+    const { nodes, edges } = this.graphs[byId("depth").selectedIndex];
+    const isWanted = (node) => (this.chosen === null ? matches(this.query, nodes[node].name) : node === this.chosen);
+    const latest = STAGES.indexOf(byId("stages").value);
+    const wanted = edges.filter((edge) => STAGES.indexOf(edge.when) <= latest && [edge.from, edge.to].some(isWanted));
+    const shown = legible(wanted, nodes);
+    const places = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
+    const loners = [...nodes.keys()].filter((node) => isWanted(node) && nodes[node].role === "package");
+    if (loners.length <= MOST_NODES / 4 || places.size === 0) loners.slice(0, MOST_NODES).forEach((node) => places.add(node));
+
+    const advice = this.chosen === null ? "choose a node or search to see others" : "the table has them all";
+    fill(byId("graph-note"), shown.length < wanted.length && `The ${shown.length} surest of ${counted(wanted.length, "edge")}; ${advice}.`);
+    this.element.classList.toggle("fit", byId("fit").checked);
+    fill(this.element, places.size > 0 ? this.picture(nodes, places, shown) : empty("Nothing to draw."));
+    const cells = (edge) => [code(nodes[edge.from].name), code(nodes[edge.to].name), stageWords(edge.when), edge.count, code(place(edge))];
+    fill(byId("edge-table"), this.chosen !== null && table(["Importer", "Imported", "When", "Imports", "First at"], wanted, cells));
+  }
+
+  picture(nodes, places, edges) {
+    const layout = new dagre.graphlib.Graph();
+    layout.setGraph({ rankdir: "LR", nodesep: 8, edgesep: 4, ranksep: 56, marginx: 16, marginy: 16 });
+    for (const node of places) {
+      layout.setNode(`n${node}`, { width: nodeLabel(nodes[node].name).length * 7.3 + 20, height: NODE_HEIGHT });
+    }
+    for (const edge of edges) layout.setEdge(`n${edge.from}`, `n${edge.to}`, {});
+    dagre.layout(layout);
+
+    const line = (edge) => svg("path", { class: `edge ${edge.when}`, d: curve(layout.edge(`n${edge.from}`, `n${edge.to}`).points) });
+    const lines = edges.map(line);
+    const highlight = (node) =>
+      edges.forEach((edge, index) => lines[index].classList.toggle("faded", node !== null && edge.from !== node && edge.to !== node));
+    const boxes = [...places].map((node) => ({ node, ...layout.node(`n${node}`) })).sort((a, b) => a.x - b.x || a.y - b.y);
+    const shapes = boxes.map((box) => this.shape(box, nodes[box.node], highlight));
+    rove(shapes);
+
+    const { width, height } = layout.graph();
+    const marker = { id: "arrow", refX: 7, refY: 3.5, markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse", orient: "auto" };
+    const arrow = svg("marker", marker, svg("path", { d: "M0,0L7,3.5L0,7z" }));
+    return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, arrow, lines, shapes);
+  }
+
+  shape({ node, x, y, width, height }, { name, role, project }, highlight) {
+    const shape = svg(
+      "g",
+      { class: `node ${role} ${node === this.chosen ? "chosen" : ""}`, role: "button", "data-node": node },
+      svg("title", {}, `${name} (${project ?? role})`),
+      svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: role === "package" ? 4 : height / 2 }),
+      svg("text", { x, y }, nodeLabel(name)),
+    );
+    shape.onclick = () => this.toggle(node);
+    shape.onkeydown = (event) => {
+      if (!["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      this.toggle(node);
+    };
+    shape.onmouseenter = shape.onfocus = () => highlight(node);
+    shape.onmouseleave = shape.onblur = () => highlight(null);
+    return shape;
+  }
+}
