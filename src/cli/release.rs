@@ -1,8 +1,92 @@
-use super::Verdict;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::options::RunOptions;
+use super::output::ReportOptions;
+use super::smoke::SmokeOptions;
+use super::{Verdict, inputs};
+use crate::model::{Needs, Run, Surroundings};
+use crate::release::{self, Checklist, Checksums, Given};
+use crate::rules::release::checklist::item;
+use crate::rules::release::{SMOKE_FAILURE, Tag};
+use crate::rules::{Judge, Status};
+use crate::smoke;
+
+const EXAMPLES: &str = "\
+Examples:
+  wheelgate release --tag v1.2.3                 Check, install and import all that is in dist
+  wheelgate release --tag v1.2.3 --no-smoke      The same, running nothing from the artifacts
+  wheelgate release --changelog CHANGELOG.md     Require a heading for the version
+  wheelgate release --previous old               List what has vanished since the files in old
+  wheelgate release --checksums dist/SHA256SUMS  Write checksums if the release passes";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Wheels, sdists, or folders to search
+    #[arg(default_value = "dist", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The tag being released, which must name the version
+    #[arg(long)]
+    tag: Option<String>,
+    /// A changelog, which must have a heading for the version
+    #[arg(long, value_name = "FILE")]
+    changelog: Option<PathBuf>,
+    /// A file or folder of the previous release; may be repeated
+    #[arg(long, value_name = "PATH")]
+    previous: Vec<PathBuf>,
+    /// Write the files' SHA-256 sums here, if the release passes
+    #[arg(long, value_name = "FILE")]
+    checksums: Option<PathBuf>,
+    /// Install nothing, and run nothing from the artifacts
+    #[arg(long, conflicts_with = "command")]
+    no_smoke: bool,
+    #[command(flatten)]
+    smoke: SmokeOptions,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+}
 
-pub fn run(_: &Args) -> Verdict {
-    anyhow::bail!("`release` is not built yet")
+pub fn run(args: &Args) -> Verdict {
+    let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
+    selection.raise("index-refusal");
+    selection.insist(&SMOKE_FAILURE);
+    // All that can make the run itself wrong comes before the slow part.
+    let given = Given {
+        tag: args.tag.as_ref().map(|tag| Tag::new(tag, &run)),
+        changelog: args.changelog.as_deref().map(changelog).transpose()?,
+        previous: (!args.previous.is_empty()).then(|| previous(args)).transpose()?,
+    };
+    let checksums =
+        args.checksums.as_ref().map(|file| Checksums::prepare(file, &run)).transpose()?;
+
+    let strict = args.run.strict;
+    let mut judge = Judge::new(&run, &selection).check();
+    let mut items =
+        Checklist { run: &run, selection: &selection, judge: &mut judge, strict }.items(&given)?;
+    match args.no_smoke {
+        true => items.push(item("smoke", Status::Skipped, "--no-smoke was given")),
+        false => items.extend(args.smoke.smoke((&run, &selection), &args.run, &mut judge)?),
+    }
+    let mut outcome = judge.finish(strict);
+    items.insert(0, release::check_item(&outcome, &selection));
+    outcome.checklist = items;
+    smoke::refuse_if_interrupted()?;
+    if let Some(checksums) = checksums {
+        outcome.checklist.push(checksums.write_if(outcome.passed())?);
+    }
+    args.report.emit(&outcome, &run)
+}
+
+fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot open {}", path.display()))?;
+    Ok((path.display().to_string(), String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+fn previous(args: &Args) -> anyhow::Result<Run> {
+    let (inputs, policy) = (inputs::find(&args.previous)?, args.run.policy()?);
+    Ok(Run::load(&inputs, policy, Needs::SOURCE, &Surroundings::default(), &|_| {})?)
 }

@@ -1,8 +1,87 @@
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
 use super::Verdict;
+use super::options::RunOptions;
+use super::output::ReportOptions;
+use crate::dist::normalize;
+use crate::model::Run;
+use crate::rules::release::SMOKE_FAILURE;
+use crate::rules::{Item, Judge, Selection};
+use crate::smoke;
+
+const EXAMPLES: &str = "\
+Examples:
+  wheelgate smoke                                Install and import all that is in dist
+  wheelgate smoke --python 3.9 --python 3.13     Do that on two Pythons
+  wheelgate smoke --offline --find-links wheels  Take requirements from a folder alone
+  wheelgate smoke --with pytest -- pytest tests  Run the tests against what was installed";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Wheels, sdists, or folders to search
+    #[arg(default_value = "dist", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    smoke: SmokeOptions,
+    #[command(flatten)]
+    run: RunOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+}
 
-pub fn run(_: &Args) -> Verdict {
-    anyhow::bail!("`smoke` is not built yet")
+#[derive(clap::Args)]
+#[command(next_help_heading = "Environments")]
+pub struct SmokeOptions {
+    /// A Python to try: a version, a name or a path; may be repeated
+    #[arg(long, short, value_name = "PYTHON")]
+    python: Vec<String>,
+    /// Install these extras too, where a distribution has them
+    #[arg(long, value_name = "EXTRA,...", value_delimiter = ',')]
+    extra: Vec<String>,
+    /// Use only the run's files and --find-links, never an index
+    #[arg(long)]
+    offline: bool,
+    /// The time limit of each step [default: 120 for an import, 900 for the rest]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: Option<u64>,
+    /// Install this for COMMAND, after the imports; may be repeated
+    #[arg(long, value_name = "REQUIREMENT", requires = "command")]
+    with: Vec<String>,
+    /// A command to run in each environment, with its imports held to the policy
+    #[arg(last = true, value_name = "COMMAND", help_heading = "Arguments")]
+    command: Vec<OsString>,
+}
+
+impl SmokeOptions {
+    pub fn smoke(
+        &self,
+        (run, selection): (&Run, &Selection),
+        shared: &RunOptions,
+        judge: &mut Judge<'_>,
+    ) -> anyhow::Result<Vec<Item>> {
+        let options = smoke::Options {
+            pythons: self.python.clone(),
+            extras: self.extra.iter().map(|extra| normalize(extra.trim())).collect(),
+            offline: self.offline,
+            find_links: shared.find_links.clone(),
+            timeout: self.timeout.map(Duration::from_secs),
+            command: self.command.clone(),
+            with: self.with.clone(),
+            strict: shared.strict,
+        };
+        smoke::run(run, selection, &options, &|| shared.policy(), judge)
+    }
+}
+
+pub fn run(args: &Args) -> Verdict {
+    let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
+    selection.insist(&SMOKE_FAILURE);
+    let mut judge = Judge::new(&run, &selection);
+    let checklist = args.smoke.smoke((&run, &selection), &args.run, &mut judge)?;
+    let mut outcome = judge.finish(args.run.strict);
+    outcome.checklist = checklist;
+    args.report.emit(&outcome, &run)
 }

@@ -1,1 +1,131 @@
-//! `release`.
+//! `release`: the items of the checklist that are about the release as a whole.
+
+mod checksums;
+mod previous;
+
+use std::collections::BTreeSet;
+
+pub use self::checksums::Checksums;
+use crate::model::Run;
+use crate::policy::Level;
+use crate::rules::release::checklist::{Entry, item};
+use crate::rules::release::{Project, RULES, Tag, release_set, version_mismatch};
+use crate::rules::{self, Item, Judge, Outcome, Report, Rule, Selection, Status};
+use crate::smoke::is_observed;
+use crate::words::{counted, listed};
+
+/// What a release is held against.
+pub struct Given {
+    pub tag: Option<Tag>,
+    /// Its path and its text.
+    pub changelog: Option<(String, String)>,
+    pub previous: Option<Run>,
+}
+
+pub struct Checklist<'a, 'r> {
+    pub run: &'r Run,
+    pub selection: &'r Selection,
+    pub judge: &'a mut Judge<'r>,
+    pub strict: bool,
+}
+
+impl Checklist<'_, '_> {
+    pub fn items(mut self, given: &Given) -> anyhow::Result<Vec<Item>> {
+        let (run, versions) = (self.run, &version_mismatch::RULE);
+        let projects = &Project::all(run, given.tag.as_ref())[..];
+        let skipped = |name: &str, why: &str| item(name, Status::Skipped, why);
+
+        let set = self.item("release set", &release_set::RULE, |report| {
+            release_set::whole(run, projects, report);
+            let which =
+                if run.policy.release.distributions.is_some() { "the policy's " } else { "" };
+            format!(
+                "{which}{}, with sdist and wheel and no leftovers",
+                counted(projects.len(), "distribution")
+            )
+        });
+        let tag = match &given.tag {
+            Some(tag) => self.item("tag", versions, |report| {
+                version_mismatch::tag(projects, tag, report);
+                let covered =
+                    projects.iter().map(|project| project.name).filter(|it| tag.covers(it));
+                format!("`{}` is the version of {}", tag.written, listed(covered))
+            }),
+            None => skipped("tag", "no --tag was given"),
+        };
+        let lockstep = match run.policy.release.lockstep {
+            true => self.item("lockstep", versions, |report| {
+                version_mismatch::lockstep(projects, report);
+                format!("all are at {}", versions_of(projects))
+            }),
+            false => skipped("lockstep", "the policy does not ask for it"),
+        };
+        let siblings = self.item("sibling requirements", versions, |report| {
+            match version_mismatch::sibling_requirements(projects, report) {
+                0 => "there are none".to_owned(),
+                count => format!("{count} of {count} admit the version being released"),
+            }
+        });
+        let changelog = match &given.changelog {
+            Some((path, text)) => self.item("changelog", versions, |report| {
+                version_mismatch::changelog(projects, path, text, report);
+                format!("{path} has a heading for {}", versions_of(projects))
+            }),
+            None => skipped("changelog", "no --changelog was given"),
+        };
+        let mut items = vec![set, tag, lockstep, siblings, changelog];
+        match &given.previous {
+            Some(previous) => items.extend(self.against_previous(projects, previous)?),
+            None => items.push(skipped("previous release", "no --previous was given")),
+        }
+        Ok(items)
+    }
+
+    /// `check` reports what is wrong, and returns what holds if nothing is.
+    fn item(
+        &mut self,
+        name: &str,
+        rule: &'static Rule,
+        check: impl FnOnce(&mut Report) -> String,
+    ) -> Item {
+        if self.selection.level(rule.name) == Level::Off {
+            return item(name, Status::Skipped, format!("`{}` is off", rule.name));
+        }
+        let (mut report, mut entry) = (Report::default(), Entry::default());
+        let done = check(&mut report);
+        // An exception to `version-mismatch` may be for an option that this run lacks.
+        if rule.name == version_mismatch::RULE.name {
+            report.inapplicable();
+        }
+        entry.add(self.judge, rule, report);
+        entry.finish(name, done, self.strict)
+    }
+}
+
+fn versions_of(projects: &[Project<'_>]) -> String {
+    let versions: BTreeSet<_> = projects.iter().filter_map(|it| it.version.as_ref()).collect();
+    versions.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// The item for the rules of `check`. It is made last, when stale exceptions are known.
+pub fn check_item(outcome: &Outcome, selection: &Selection) -> Item {
+    let is_static = |name: &str| RULES.iter().all(|rule| rule.name != name);
+    let found = || outcome.findings.iter().filter(|it| is_static(it.rule.name) && !is_observed(it));
+    let count = |level| found().filter(|finding| finding.level == level).count();
+    let skipped = outcome.skipped.iter().filter(|skipped| is_static(skipped.rule)).count();
+    let on = selection.rules().filter(|rule| is_static(rule.name)).count();
+    let (errors, warnings) = (count(Level::Error), count(Level::Warning));
+    let status = match on {
+        _ if errors > 0 || (outcome.strict && warnings + skipped > 0) => Status::Failed,
+        0 => Status::Skipped,
+        _ => Status::Passed,
+    };
+    let all = rules::all().filter(|rule| is_static(rule.name)).count();
+    let mut parts = vec![
+        format!("{on} of {all} rules on"),
+        counted(errors, "error"),
+        counted(warnings, "warning"),
+    ];
+    parts.extend((skipped > 0).then(|| format!("{skipped} skipped")));
+    item("check", status, parts.join(", "))
+}

@@ -13,8 +13,12 @@ pub mod release;
 mod sdist;
 mod selection;
 
+pub use self::boundaries::forbidden_import::{RULE as FORBIDDEN_IMPORT, matched};
+pub use self::boundaries::sys_modules_write::RULE as SYS_MODULES_WRITE;
+pub use self::exceptions::covers;
 pub use self::judge::Judge;
 pub use self::outcome::{ArtifactSummary, Finding, Item, Outcome, Place, Skipped, Status};
+pub use self::sdist::file_roles;
 pub use self::selection::Selection;
 use crate::model::{Distribution, Needs, Run};
 use crate::policy::Level;

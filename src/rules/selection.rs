@@ -35,6 +35,12 @@ impl Selection {
         raised.for_each(|(_, level)| *level = Level::Error);
     }
 
+    /// Makes a rule's findings errors, whatever was selected.
+    pub fn insist(&mut self, on: &Rule) {
+        let levels = self.levels.iter_mut().filter(|(rule, _)| rule.name == on.name);
+        levels.for_each(|(_, level)| *level = Level::Error);
+    }
+
     pub fn level(&self, name: &str) -> Level {
         self.levels
             .iter()

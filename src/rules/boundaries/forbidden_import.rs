@@ -46,7 +46,7 @@ fn check(run: &Run, report: &mut Report) {
 }
 
 /// How much of a name the most specific of some patterns spells.
-fn matched(patterns: &[ModulePattern], name: &str) -> Option<usize> {
+pub fn matched(patterns: &[ModulePattern], name: &str) -> Option<usize> {
     patterns.iter().filter_map(|pattern| pattern.matched_prefix(name)).map(str::len).max()
 }
 

@@ -1,14 +1,14 @@
 //! Rules that hold imports and requirements to the policy's boundaries.
 
 mod cycles;
-mod forbidden_import;
+pub(super) mod forbidden_import;
 mod forbidden_requirement;
 pub(super) mod idle;
 mod import_cycle;
 mod layer_violation;
 mod private_import;
 mod search;
-mod sys_modules_write;
+pub(super) mod sys_modules_write;
 
 use super::{Report, Rule};
 use crate::model::{Needs, Run};

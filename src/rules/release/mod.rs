@@ -1,5 +1,53 @@
 //! Rules about the release as a whole.
 
-use super::Rule;
+mod changelog;
+pub mod checklist;
+pub mod release_set;
+mod smoke_failure;
+mod tag;
+pub mod version_mismatch;
 
-pub const RULES: &[&Rule] = &[];
+pub use self::smoke_failure::RULE as SMOKE_FAILURE;
+pub use self::tag::Tag;
+use super::Rule;
+use crate::dist::Version;
+use crate::model::{Distribution, Run};
+
+pub const RULES: &[&Rule] = &[&release_set::RULE, &version_mismatch::RULE, &SMOKE_FAILURE];
+
+/// One project of a run, and the version of it that is being released.
+pub struct Project<'r> {
+    /// Normalized.
+    pub name: &'r str,
+    /// `None` if it is invalid, which is `invalid-metadata`'s.
+    pub version: Option<Version>,
+    /// The files of that version, unreadable ones included, with their places in the run.
+    pub files: Vec<(usize, &'r Distribution)>,
+    pub leftovers: Vec<(usize, &'r Distribution)>,
+}
+
+impl<'r> Project<'r> {
+    /// The version being released is the tag's, if the run has it, or else the newest.
+    pub fn all(run: &'r Run, tag: Option<&Tag>) -> Vec<Self> {
+        let version = |dist: &Distribution| dist.artifact.spec.version.parse::<Version>().ok();
+        let mut files: Vec<_> = run.distributions.iter().enumerate().collect();
+        files.retain(|(_, dist)| !dist.name().is_empty());
+        files.sort_by_key(|(_, dist)| dist.name());
+        let project = |all: &[(usize, &'r Distribution)]| {
+            let name = all[0].1.name();
+            let tagged = tag.filter(|tag| tag.covers(name)).and_then(|tag| tag.version.as_ref());
+            let versions = all.iter().filter_map(|(_, dist)| version(dist));
+            let released = versions.max_by_key(|it| (Some(it) == tagged, it.clone()));
+            let (files, leftovers) = all
+                .iter()
+                .partition(|(_, dist)| version(dist).is_none_or(|it| Some(it) == released));
+            Self { name, version: released, files, leftovers }
+        };
+        files.chunk_by(|a, b| a.1.name() == b.1.name()).map(project).collect()
+    }
+
+    /// The artifact that a problem with the whole project is put to.
+    fn place(&self) -> usize {
+        self.files[0].0
+    }
+}

@@ -1,7 +1,7 @@
 //! Rules that hold an artifact against what it was built from.
 
 mod comparison;
-mod file_roles;
+pub mod file_roles;
 mod sdist_incomplete;
 mod sdist_mismatch;
 mod source_mismatch;

@@ -1,0 +1,88 @@
+//! `--checksums`: a file for `sha256sum -c`.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use rayon::prelude::*;
+
+use crate::dist::Algorithm;
+use crate::model::{Input, Run};
+use crate::rules::release::checklist::item;
+use crate::rules::{Item, Status};
+use crate::words::counted;
+
+pub struct Checksums {
+    /// As the user gave it.
+    shown: String,
+    /// With links resolved.
+    path: PathBuf,
+    lines: Vec<String>,
+}
+
+impl Checksums {
+    /// Hashes the artifacts now, so that the sums are of what was checked whatever runs afterwards.
+    pub fn prepare(file: &Path, run: &Run) -> anyhow::Result<Self> {
+        let shown = file.display().to_string();
+        let path = file.canonicalize().or_else(|_| in_real_folder(file));
+        let path = path.with_context(|| format!("cannot write {shown}"))?;
+        ensure!(path.is_file() || !path.exists(), "cannot write {shown}: it is not a plain file");
+        ensure!(
+            Input::recognize(&path).is_none(),
+            "--checksums takes the file to write, and {shown} is named like an artifact"
+        );
+        let folder = path.parent().unwrap_or(&path);
+        // An artifact that cannot be read fails the release, so its line is never missed.
+        let readable = run.distributions.par_iter().filter(|dist| dist.artifact.readable);
+        let lines = readable.map(|dist| {
+            let artifact = &dist.artifact.path;
+            line(artifact, folder).with_context(|| format!("cannot hash {}", artifact.display()))
+        });
+        Ok(Self { lines: lines.collect::<anyhow::Result<_>>()?, shown, path })
+    }
+
+    pub fn write_if(&self, passed: bool) -> anyhow::Result<Item> {
+        let shown = &self.shown;
+        if !passed {
+            let old =
+                if self.path.exists() { "; the file there is from an earlier run" } else { "" };
+            let why = format!("the release failed, so {shown} was not written{old}");
+            return Ok(item("checksums", Status::Skipped, why));
+        }
+        self.write().with_context(|| format!("cannot write {shown}"))?;
+        let done = format!("{shown} lists {}", counted(self.lines.len(), "file"));
+        Ok(item("checksums", Status::Passed, done))
+    }
+
+    fn write(&self) -> anyhow::Result<()> {
+        let mut builder = tempfile::Builder::new();
+        // Less the umask, as for any new file.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.tempfile_in(self.path.parent().unwrap_or(&self.path))?;
+        file.write_all(self.lines.concat().as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(&self.path)?;
+        Ok(())
+    }
+}
+
+/// Resolves the links of a file's folder, and keeps its own name.
+fn in_real_folder(file: &Path) -> anyhow::Result<PathBuf> {
+    let file = std::path::absolute(file)?;
+    let (folder, name) = file.parent().zip(file.file_name()).context("it names no file")?;
+    Ok(folder.canonicalize()?.join(name))
+}
+
+/// The name is relative to `folder` if the artifact is below it.
+fn line(artifact: &Path, folder: &Path) -> anyhow::Result<String> {
+    let digest = Algorithm::Sha256.digest(&mut File::open(artifact)?)?;
+    let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    let path = in_real_folder(artifact)?;
+    let name =
+        path.strip_prefix(folder).unwrap_or(&path).to_str().context("its path is not UTF-8")?;
+    let name = name.replace(MAIN_SEPARATOR, "/");
+    let escaped = name.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
+    Ok(format!("{}{hex}  {escaped}\n", if escaped == name { "" } else { "\\" }))
+}

@@ -1,0 +1,71 @@
+use super::Project;
+use crate::dist::clip;
+use crate::member::Kind;
+use crate::model::{Needs, Run};
+use crate::policy::Level;
+use crate::problem::Problem;
+use crate::rules::{Check, Report, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "release-set",
+    default: Level::Error,
+    summary: "A release with files that do not belong to it, or without some that do",
+    explanation: "\
+`check` and `release` refuse a distribution that `distributions` under `[release]` does not list, \
+such as a development-only project that was built by mistake. An upload of `dist/*` would publish \
+it, and an index never gives a file name back.
+
+`release` also requires every listed distribution, an sdist and a wheel of each distribution, and \
+no file of another version. Empty the folder and build again. A project that ships only wheels can \
+say so with an `[[allow]]` whose `subject` is its name.",
+    needs: Needs::LISTING,
+    check: Check::Whole(check),
+};
+
+fn check(run: &Run, report: &mut Report) {
+    unlisted(run, report);
+    // An exception may be for what only `release` looks at.
+    report.inapplicable();
+}
+
+fn is_listed(run: &Run, name: &str) -> bool {
+    let listed = run.policy.release.distributions.as_ref();
+    listed.is_none_or(|listed| listed.iter().any(|project| **project == *name))
+}
+
+fn unlisted(run: &Run, report: &mut Report) {
+    for (index, dist) in run.readable().filter(|(_, dist)| !is_listed(run, dist.name())) {
+        let name = clip(dist.name());
+        let message = format!("`{name}` is not among the distributions that the policy releases");
+        let help = "delete its files, or add it to `distributions` under [release]";
+        report.about(index).add(Problem::new(name, message).help(help));
+    }
+}
+
+/// All of the rule, for `release`.
+pub fn whole(run: &Run, projects: &[Project<'_>], report: &mut Report) {
+    unlisted(run, report);
+    let listed = run.policy.release.distributions.iter().flatten().map(|project| &**project);
+    for name in listed.filter(|&name| projects.iter().all(|project| project.name != name)) {
+        let message = format!("the policy releases `{name}`, and there is no file of it");
+        let help = "build it, or take it out of `distributions` under [release]";
+        report.about(None).add(Problem::new(name, message).help(help));
+    }
+    for project in projects.iter().filter(|project| is_listed(run, project.name)) {
+        let name = clip(project.name);
+        let released = clip(&project.files[0].1.artifact.spec.version);
+        for kind in [Kind::Sdist, Kind::Wheel] {
+            if project.files.iter().all(|(_, dist)| dist.kind() != kind) {
+                let message = format!("`{name}` {released} has no {}", kind.name());
+                let help = "build both kinds, with `uv build` or `python -m build`";
+                report.about(project.place()).add(Problem::new(&name, message).help(help));
+            }
+        }
+        for (index, dist) in &project.leftovers {
+            let version = clip(&dist.artifact.spec.version);
+            let message = format!("`{name}` {version} is a leftover: the release is {released}");
+            let problem = Problem::new(format!("{name} {version}"), message);
+            report.about(*index).add(problem.help("empty the folder before you build"));
+        }
+    }
+}

@@ -1,0 +1,23 @@
+use crate::model::Needs;
+use crate::policy::Level;
+use crate::rules::{Check, Rule};
+
+pub const RULE: Rule = Rule {
+    name: "smoke-failure",
+    default: Level::Error,
+    summary: "An install, build or import that fails in a fresh environment",
+    explanation: "\
+`wheelgate smoke` or `wheelgate release` gave the artifact an environment of its own, and it did \
+not install; or a public root, a `public` module or an entry point did not import; or an sdist \
+did not build, or built something other than the shipped wheel; or a project under \
+`works-without` was there, or was needed; or the command after `--` failed. The finding has the \
+end of the traceback or of the installer's message.
+
+A plugin that lacks only its host is a warning. So is a module that nothing states to be public, \
+where it is for another platform or its framework is not set up.
+
+No selection or level turns this rule off: use `release --no-smoke`, or an `[[allow]]` with a \
+reason. `check` never runs it. `docs/smoke.md` has the details.",
+    needs: Needs::LISTING,
+    check: Check::Elsewhere,
+};

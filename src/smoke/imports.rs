@@ -1,0 +1,175 @@
+//! What is imported of a wheel, and what it means when that fails.
+
+use std::collections::BTreeMap;
+
+use super::installed::Installed;
+use super::observer::Raised;
+use super::process::useful_end;
+use crate::dist::clip;
+use crate::dotted;
+use crate::model::{Distribution, Origin};
+use crate::policy::Policy;
+use crate::problem::Problem;
+use crate::python::stdlib;
+use crate::targets::Targets;
+use crate::words::counted;
+
+pub struct Target {
+    pub module: String,
+    /// What entry points name in it.
+    pub attributes: Vec<String>,
+    /// Sorted.
+    pub extras: Vec<String>,
+    promise: Promise,
+}
+
+/// Why a module should import, weakest first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    /// It is a public child of a package whose initializer imports nothing of its own.
+    Child,
+    /// A host loads it, through this group of entry points.
+    Plugin(String),
+    Stated,
+}
+
+/// Parents come before their children.
+pub fn targets(wheel: &Distribution, policy: &Policy) -> Vec<Target> {
+    let mut targets: BTreeMap<(Vec<String>, String), Target> = BTreeMap::new();
+    let mut add = |module: &str,
+                   extras: &[String],
+                   attribute: Option<&String>,
+                   promise: Promise| {
+        let mut extras = extras.to_vec();
+        extras.sort();
+        let target = targets.entry((extras.clone(), module.to_owned())).or_insert_with(|| Target {
+            module: module.to_owned(),
+            attributes: Vec::new(),
+            extras,
+            promise: Promise::Child,
+        });
+        target.attributes.extend(attribute.filter(|it| !target.attributes.contains(it)).cloned());
+        target.promise = promise.max(target.promise.clone());
+    };
+    for root in &wheel.imports.roots {
+        let promise = match root.origin {
+            Origin::Package => Promise::Stated,
+            Origin::Child => Promise::Child,
+            // These are taken as they are written, so that one that is not shipped fails.
+            Origin::Policy | Origin::Script(_) => continue,
+        };
+        add(&wheel.modules[root.module].name, &root.extras, None, promise);
+    }
+    for public in policy.of(wheel.name()).public.iter().flatten() {
+        add(&public.module, &public.extras, None, Promise::Stated);
+    }
+    for entry in &wheel.entry_points {
+        let Some(target) = &entry.target else { continue };
+        let promise =
+            if entry.is_script() { Promise::Stated } else { Promise::Plugin(entry.group.clone()) };
+        add(&target.module, &target.extras, target.attribute.as_ref(), promise);
+    }
+    targets.into_values().collect()
+}
+
+impl Target {
+    pub fn action(&self) -> String {
+        match &self.attributes[..] {
+            [] => format!("`import {}`", clip(&self.module)),
+            [only] => format!("loading `{}:{}`", clip(&self.module), clip(only)),
+            _ => format!("loading the entry points of `{}`", clip(&self.module)),
+        }
+    }
+
+    pub fn failure(&self, doing: &str, raised: Raised, installed: &Installed<'_>) -> Problem {
+        let excuse = self.excuse(&raised, installed);
+        let Raised { error, traceback, frames, .. } = raised;
+        let raised_at = frames.last().map(|(file, line, _)| format!("{file}:{line}"));
+        let mut problem = Problem::new(&self.module, format!("{doing} raised {}", clip(&error)))
+            .cause(format!("{error} {}", raised_at.as_ref().unwrap_or(&self.module)))
+            .doubtful_if(excuse.is_some());
+        (problem.output, problem.help) = (useful_end(&traceback), excuse);
+        let own = frames.into_iter().rev().find_map(|(file, line, text)| {
+            let shipped =
+                installed.shipped(&file).filter(|it| it.artifact == installed.artifact())?;
+            Some((shipped.member, line, text))
+        });
+        match own {
+            Some((member, line, text)) => problem.member(member).line(line, clip(&text)),
+            None => problem,
+        }
+    }
+
+    /// Why this failure may not meet the module's real users.
+    fn excuse(&self, raised: &Raised, installed: &Installed<'_>) -> Option<String> {
+        let missing = raised.missing.as_deref().filter(|name| !installed.has_module(name));
+        let is_foreign = |(file, ..): &(String, u32, String)| installed.shipped(file).is_none();
+        let why = match (&self.promise, missing) {
+            (Promise::Stated, _) => return None,
+            (Promise::Plugin(group), Some(missing))
+                if is_host(group, missing) || extra_provides(installed.wheel(), missing) =>
+            {
+                format!(
+                    "whatever loads `{}` plugins probably brings `{}`",
+                    clip(group),
+                    clip(missing)
+                )
+            }
+            (_, Some(missing)) if is_for_some_platforms(missing) => {
+                "it is probably meant for another platform".to_owned()
+            }
+            // Such as a Django model without settings.
+            _ if !raised.is_import_error && raised.frames.last().is_some_and(is_foreign) => {
+                "a requirement raised this, and may need to be set up first".to_owned()
+            }
+            _ => return None,
+        };
+        Some(format!("{why}; to make this an error, list the module in `public`"))
+    }
+}
+
+/// Groups are named after their hosts: `pytest11`, `babel.extractors`, `hatch`.
+fn is_host(group: &str, module: &str) -> bool {
+    let stem = |name: &str| {
+        let letters = name.trim_start_matches('_').chars().take_while(char::is_ascii_alphabetic);
+        letters.collect::<String>().to_ascii_lowercase()
+    };
+    let (host, module) = (stem(group), stem(module));
+    let is_setuptools = |name: &str| matches!(name, "distutils" | "egg" | "setuptools");
+    (!host.is_empty() && module.starts_with(&host))
+        || (is_setuptools(&host) && is_setuptools(&module))
+}
+
+fn extra_provides(wheel: &Distribution, module: &str) -> bool {
+    let supply = &wheel.imports.supply;
+    let mut needs = supply.needs.iter().filter(|need| dotted::is_within(&need.name, module));
+    needs.any(|need| !supply.extras_for(wheel, need).is_empty())
+}
+
+fn is_for_some_platforms(module: &str) -> bool {
+    let available = stdlib::module(dotted::top_level(module));
+    available.is_some_and(|it| {
+        Targets::DESKTOP.platforms().any(|os| !it.intersects(Targets::platform(os)))
+    })
+}
+
+/// An initializer that raises fails every import below it.
+pub fn one_for_each_cause(mut failures: Vec<Problem>) -> Vec<Problem> {
+    failures.sort_by_key(|problem| problem.doubtful);
+    let mut distinct: Vec<(Problem, usize)> = Vec::new();
+    for problem in failures {
+        let same =
+            distinct.iter_mut().find(|(it, _)| it.cause.is_some() && it.cause == problem.cause);
+        match same {
+            Some((_, more)) => *more += 1,
+            None => distinct.push((problem, 0)),
+        }
+    }
+    let with_count = |(mut problem, more): (Problem, usize)| {
+        if more > 0 {
+            problem.message += &format!(" (as did {})", counted(more, "more import"));
+        }
+        problem
+    };
+    distinct.into_iter().map(with_count).collect()
+}

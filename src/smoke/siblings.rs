@@ -1,0 +1,33 @@
+//! Which file stands for each other project of the run.
+
+use std::collections::BTreeMap;
+
+use super::installer::is_plain_name;
+use super::interpreter::Interpreter;
+use crate::dist::Version;
+use crate::member::Kind;
+use crate::model::{Distribution, Run};
+
+/// One file of each project, by its place in the run. A file that cannot be installed is still
+/// chosen where there is no other, so that no index is asked for its project.
+pub fn choose(run: &Run, dist: &Distribution, interpreter: &Interpreter) -> Vec<usize> {
+    let mut projects: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (index, other) in run.distributions.iter().enumerate() {
+        if other.name() != dist.name() && is_plain_name(other.name()) {
+            projects.entry(other.name()).or_default().push(index);
+        }
+    }
+    let merit = |index: &usize| {
+        let other = &run.distributions[*index];
+        let version = other.artifact.spec.version.parse::<Version>().ok();
+        let mut wanted = dist.required().filter(|requirement| requirement.name == other.name());
+        (
+            other.artifact.readable && interpreter.objection(other).is_none(),
+            wanted.all(|requirement| version.as_ref().is_some_and(|it| requirement.admits(it))),
+            other.artifact.spec.version == dist.artifact.spec.version,
+            version,
+            other.kind() == Kind::Wheel,
+        )
+    };
+    projects.into_values().filter_map(|files| files.into_iter().max_by_key(merit)).collect()
+}

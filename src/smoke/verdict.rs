@@ -1,0 +1,95 @@
+//! From trials to findings and lines of the checklist.
+
+use super::trial::Trial;
+use crate::model::Run;
+use crate::problem::Problem;
+use crate::rules::release::SMOKE_FAILURE;
+use crate::rules::release::checklist::{self, Entry};
+use crate::rules::{Finding, Item, Judge, Report, Status};
+use crate::words::counted;
+
+/// Starts the cause of each finding that rests on what ran.
+const OBSERVED: &str = "smoke: ";
+
+pub fn is_observed(finding: &Finding) -> bool {
+    finding.problem.cause.as_ref().is_some_and(|cause| cause.starts_with(OBSERVED))
+}
+
+pub fn judge(run: &Run, trials: Vec<Trial>, judge: &mut Judge<'_>, strict: bool) -> Vec<Item> {
+    let (untried, tried): (Vec<Trial>, Vec<Trial>) =
+        trials.into_iter().partition(|trial| trial.objection.is_some());
+    let mut report = Report::default();
+    for of_one in untried.chunk_by(|a, b| a.artifact == b.artifact) {
+        if tried.iter().all(|trial| trial.artifact != of_one[0].artifact) {
+            let mut reasons: Vec<&str> =
+                of_one.iter().filter_map(|it| it.objection.as_deref()).collect();
+            reasons.dedup();
+            report.about(of_one[0].artifact).skip(reasons.join("; "));
+        }
+    }
+    report.inapplicable();
+    if tried.is_empty() {
+        let problem = Problem::new("smoke", "no artifact of the run could be tried here");
+        report.about(None).add(
+            problem.help("name a Python that they are for with --python, or run on their platform"),
+        );
+    }
+    judge.add(&SMOKE_FAILURE, None, report);
+
+    let mut items: Vec<Item> =
+        tried.into_iter().map(|trial| item(run, trial, judge, strict)).collect();
+    // No exception makes a pass of a run that tried nothing.
+    let nothing = items
+        .is_empty()
+        .then(|| checklist::item("smoke", Status::Failed, "nothing could be tried"));
+    items.extend(untried_items(run, &untried).into_iter().chain(nothing));
+    items
+}
+
+fn name(run: &Run, trial: &Trial) -> String {
+    format!("smoke {} on {}", run.distributions[trial.artifact].artifact.file_name(), trial.python)
+}
+
+fn item(run: &Run, trial: Trial, judge: &mut Judge<'_>, strict: bool) -> Item {
+    let (mut entry, name) = (Entry::default(), name(run, &trial));
+    judge.add(&SMOKE_FAILURE, Some(trial.artifact), Report::default());
+    for (rule, artifact, mut problem) in trial.problems {
+        problem.cause =
+            Some(format!("{OBSERVED}{}", problem.cause.as_ref().unwrap_or(&problem.message)));
+        // In `release`, the static rule may have said it already.
+        let said = judge.occurrences().iter().find(|found| {
+            !is_observed(found)
+                && (found.rule.name, found.artifact) == (rule.name, Some(artifact))
+                && (&found.problem.subject, &found.problem.member)
+                    == (&problem.subject, &problem.member)
+        });
+        if let Some(found) = said {
+            problem = found.problem.clone();
+        }
+        let mut report = Report::default();
+        report.about(artifact).add(problem);
+        // What did not happen in one run says nothing of an exception to a static rule.
+        report.inapplicable();
+        entry.add(judge, rule, report);
+    }
+    entry.finish(name, trial.steps.join(", "), strict)
+}
+
+/// One line for each Python, since a release may have a hundred wheels for other platforms.
+fn untried_items(run: &Run, untried: &[Trial]) -> Vec<Item> {
+    let mut by_python: Vec<&Trial> = untried.iter().collect();
+    by_python.sort_by_key(|trial| &trial.python);
+    let item = |trials: &[&Trial]| match trials {
+        [only] => checklist::item(
+            name(run, only),
+            Status::Skipped,
+            only.objection.clone().unwrap_or_default(),
+        ),
+        _ => {
+            let name =
+                format!("smoke {} on {}", counted(trials.len(), "artifact"), trials[0].python);
+            checklist::item(name, Status::Skipped, "they are for other platforms or Pythons")
+        }
+    };
+    by_python.chunk_by(|a, b| a.python == b.python).map(item).collect()
+}
