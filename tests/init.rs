@@ -77,12 +77,21 @@ owns = ["_acme_speedups", "acme.tools"]
 }
 
 #[test]
+fn files_that_are_no_modules_get_an_exception_beside_owns() {
+    let text = format!("{FAMILY}--- acme/py.typed\n--- acme-hook.pth\n");
+    let workspace = after("init", &text);
+    assert_eq!(errors(&workspace, ""), [""; 0]);
+    rebuild(&workspace, &format!("{text}--- stray.py\n"));
+    assert_eq!(errors(&workspace, ""), ["error subtree-ownership stray stray.py"]);
+}
+
+#[test]
 fn pins_neither_hide_an_error_nor_make_one() {
     let stray = FAMILY.replace("_acme_speedups.py", "acme/stray/__init__.py");
-    let path_file = "=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n--- acme-hook.pth\n";
+    let folder = "=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n--- loose/module.py\n";
     let extends = "__path__ = __import__('pkgutil').extend_path(__path__, __name__)";
     let pkgutil = FAMILY.replace(".whl\n", &format!(".whl\n--- acme/__init__.py\n{extends}\n"));
-    for (text, fails) in [(FLAWED, true), (&stray, true), (path_file, false), (&pkgutil, false)] {
+    for (text, fails) in [(FLAWED, true), (&stray, true), (folder, false), (&pkgutil, false)] {
         let workspace = after("init", text);
         assert_eq!(errors(&workspace, ""), errors(&workspace, "--no-config"), "{text}");
         assert_eq!(errors(&workspace, "").is_empty(), !fails, "{text}");

@@ -54,9 +54,9 @@ pub fn run(args: &Args) -> Verdict {
     }
 
     let bench = Bench { run: &run, path: &shown, strict: args.run.strict, load: &load };
-    let (mut text, errors, table) = match existing {
-        Some((text, table)) => (text, 0, table),
-        None => init::pins(&bench).map(|(text, errors)| (text, errors, "allow"))?,
+    let (mut text, fails, table) = match existing {
+        Some((text, table)) => (text, false, table),
+        None => init::pins(&bench).map(|(text, fails)| (text, fails, "allow"))?,
     };
     let mut notes = vec![format!("wrote {}", plain(&shown))];
     let mut is_complete = true;
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Verdict {
             added.map(|(rule, &count)| format!("  {rule}: {}", counted(count, "exception"))),
         );
         (text, is_complete) = (baseline.text, baseline.is_complete);
-    } else if errors > 0 {
+    } else if fails {
         notes.push(
             "`wheelgate check` fails; to accept what it finds for now, run \
              `wheelgate init --baseline --append`"

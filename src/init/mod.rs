@@ -1,10 +1,10 @@
 //! Writes a first policy. Each draft is tried on the artifacts, so that it does what it says.
 
-mod baseline;
+mod exceptions;
 mod pins;
 mod trial;
 
-pub use self::baseline::{Baseline, baseline};
+pub use self::exceptions::{Amended, baseline};
 pub use self::pins::pins;
 pub use self::trial::Bench;
 use crate::report::escape;

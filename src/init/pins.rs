@@ -2,14 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::exceptions::{self, Wording};
 use super::trial::{Defect, Trial};
 use super::{Bench, list};
 use crate::dotted;
 use crate::member::Kind;
+use crate::model::conventions::name_spells;
 use crate::model::namespaces::family_folders;
 use crate::model::{Distribution, Run};
 use crate::policy::{ModuleName, Project};
+use crate::report::escape::plain;
 use crate::targets::Python;
+
+const OWNERSHIP: &str = "subtree-ownership";
+
+/// With more files than this outside its modules, a project gets no `owns`.
+const UNLISTED_FILES: usize = 10;
+
+const UNLISTED: Wording =
+    Wording { introduction: "\n# Installed beside the modules in `owns`.\n", label: "pinned" };
 
 struct Pins<'r> {
     namespaces: BTreeSet<&'r str>,
@@ -18,8 +29,9 @@ struct Pins<'r> {
     lockstep: bool,
 }
 
-/// A policy under which the artifacts have the errors that they have with none, and their number.
-pub fn pins(bench: &Bench) -> anyhow::Result<(String, usize)> {
+/// A policy under which the artifacts have the errors that they have with none, and whether
+/// there are any.
+pub fn pins(bench: &Bench) -> anyhow::Result<(String, bool)> {
     let unpinned = bench.try_policy("")?;
     let before = causes(&unpinned);
     let mut pins = Pins::of(bench.run, &unpinned.defects);
@@ -27,8 +39,18 @@ pub fn pins(bench: &Bench) -> anyhow::Result<(String, usize)> {
         let text = pins.text();
         let pinned = bench.try_policy(&text)?;
         let after = causes(&pinned);
-        if !pins.loosen(before.symmetric_difference(&after).copied().collect()) {
-            return Ok((text, after.len()));
+        // `owns` cannot name a `.pth` file, or a marker in a namespace. Exceptions can, if they are few.
+        let is_unlisted = |it: &&Defect| it.rule == OWNERSHIP && !before.contains(&cause(it));
+        let unlisted: Vec<&Defect> = pinned.defects.iter().filter(is_unlisted).collect();
+        let is_excepted = |changed: &Cause| {
+            let of_project = unlisted.iter().filter(|it| it.project.as_deref() == changed.0);
+            let files: BTreeSet<_> = of_project.map(|it| &it.path).collect();
+            changed.1 == OWNERSHIP && !before.contains(changed) && files.len() <= UNLISTED_FILES
+        };
+        let changed = before.symmetric_difference(&after).filter(|changed| !is_excepted(changed));
+        if !pins.loosen(changed.copied().collect()) {
+            let text = exceptions::add(&text, "allow", &unlisted, &UNLISTED, bench)?.text;
+            return Ok((text, !before.is_empty()));
         }
     }
 }
@@ -36,8 +58,11 @@ pub fn pins(bench: &Bench) -> anyhow::Result<(String, usize)> {
 /// A project, a rule and a subject.
 type Cause<'t> = (Option<&'t str>, &'static str, &'t str);
 
-fn causes<'t>(trial: &'t Trial) -> BTreeSet<Cause<'t>> {
-    let cause = |it: &'t Defect| (it.project.as_deref(), it.rule, it.subject.as_str());
+fn cause(defect: &Defect) -> Cause<'_> {
+    (defect.project.as_deref(), defect.rule, &defect.subject)
+}
+
+fn causes(trial: &Trial) -> BTreeSet<Cause<'_>> {
     trial.defects.iter().map(cause).collect()
 }
 
@@ -50,18 +75,21 @@ impl<'r> Pins<'r> {
         let namespaces: BTreeSet<&str> =
             telling.iter().flat_map(|dist| namespaces(dist)).filter(is_module_name).collect();
 
-        let mut owns: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        let mut owns: BTreeMap<&str, BTreeSet<&'r str>> = BTreeMap::new();
         for dist in telling {
             // Owning what is there by mistake would hide the mistake.
             let is_stray = |module: &str| {
                 dist.is_leak(dotted::top_level(module))
                     || defects.iter().any(|defect| {
-                        defect.rule == "subtree-ownership"
+                        defect.rule == OWNERSHIP
                             && defect.subject == module
                             && defect.project.as_deref() == Some(dist.name())
                     })
             };
-            let outermost = dist.modules.outermost(|module| namespaces.contains(&*module.name));
+            let is_its_own = |name: &str| name.contains('.') && name_spells(dist.name(), name);
+            let outermost = dist
+                .modules
+                .outermost(|it| namespaces.contains(&*it.name) && !is_its_own(&it.name));
             let modules = outermost.into_iter().map(|id| &dist.modules[id]);
             let names = modules.filter(|it| !it.in_search_folder).map(|it| it.name.as_str());
             let owned = names.filter(|name| dist.layout.known && is_module_name(name));
@@ -114,6 +142,12 @@ impl<'r> Pins<'r> {
             text +=
                 if index == 0 { "# It may install these modules and nothing else.\n" } else { "" };
             text += &list("owns", modules);
+        }
+        for (project, _) in self.owns.iter().filter(|(_, modules)| modules.is_empty()) {
+            text += &format!(
+                "\n# No list of modules describes what {} installs, so it has no `owns`.\n",
+                plain(project)
+            );
         }
         text
     }

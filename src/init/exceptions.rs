@@ -1,4 +1,4 @@
-//! An `[[allow]]` for each present error, and for nothing else.
+//! `[[allow]]` entries that accept the given defects, and nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,12 +9,22 @@ use crate::policy::{PathPatterns, Project};
 use crate::report::escape::plain;
 use crate::rules;
 
-const INTRODUCTION: &str = "
+pub(super) struct Wording {
+    /// The comment above the entries.
+    pub introduction: &'static str,
+    /// How each reason starts.
+    pub label: &'static str,
+}
+
+const BASELINE: Wording = Wording {
+    label: "baseline",
+    introduction: "
 # What was wrong when this baseline was taken. Each entry names its files, so a new one still
 # fails. Once an entry matches nothing it is an error itself, so the list can only shrink.
-";
+",
+};
 
-pub struct Baseline {
+pub struct Amended {
     /// The whole policy.
     pub text: String,
     /// How many exceptions were added for each rule.
@@ -23,18 +33,30 @@ pub struct Baseline {
     pub is_complete: bool,
 }
 
-/// Adds to a policy's text. `table` is where its exceptions go, such as `tool.wheelgate.allow`.
-pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Baseline> {
-    let defects = bench.try_policy(policy)?.defects;
+/// Accepts every present error. `table` is where its exceptions go, such as `tool.wheelgate.allow`.
+pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Amended> {
+    add(policy, table, &Vec::from_iter(&bench.try_policy(policy)?.defects), &BASELINE, bench)
+}
+
+pub(super) fn add(
+    policy: &str,
+    table: &str,
+    defects: &[&Defect],
+    wording: &Wording,
+    bench: &Bench,
+) -> anyhow::Result<Amended> {
     let mut entries: BTreeMap<Scope, Vec<&Defect>> = BTreeMap::new();
     defects.iter().for_each(|defect| entries.entry(Scope::of(defect)).or_default().push(defect));
 
     let first = bench.parse(policy)?.allow.len();
     let text = |optional: &BTreeSet<usize>| {
         let entries = entries.iter().enumerate().map(|(index, (scope, defects))| {
-            format!("\n[[{table}]]\n{}", scope.keys(defects, optional.contains(&(first + index))))
+            format!(
+                "\n[[{table}]]\n{}",
+                scope.keys(defects, wording.label, optional.contains(&(first + index)))
+            )
         });
-        let introduction = if defects.is_empty() { "" } else { INTRODUCTION };
+        let introduction = if defects.is_empty() { "" } else { wording.introduction };
         let added = introduction.to_owned() + &entries.collect::<String>();
         policy.to_owned()
             + &if policy.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
@@ -43,7 +65,7 @@ pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Base
     let mut added = BTreeMap::new();
     entries.keys().for_each(|scope| *added.entry(scope.rule).or_default() += 1);
     let is_complete = trial.defects.is_empty() && trial.stale.iter().all(|&index| index >= first);
-    Ok(Baseline { text: text(&trial.stale), added, is_complete })
+    Ok(Amended { text: text(&trial.stale), added, is_complete })
 }
 
 /// What the occurrences that share an exception have in common.
@@ -70,7 +92,7 @@ impl<'d> Scope<'d> {
         }
     }
 
-    fn keys(&self, defects: &[&Defect], is_optional: bool) -> String {
+    fn keys(&self, defects: &[&Defect], label: &str, is_optional: bool) -> String {
         let key = |key: &str, value: &str| format!("{key} = {}\n", quoted(value));
         let mut text = key("rule", self.rule);
         text.extend(self.project.map(|project| key("distribution", project)));
@@ -91,7 +113,7 @@ impl<'d> Scope<'d> {
             Some(rule) if self.subject.is_none() && paths.len() > 1 => rule.summary,
             _ => &defects[0].message,
         };
-        text + &key("reason", &format!("baseline: {}", plain(what)))
+        text + &key("reason", &format!("{label}: {}", plain(what)))
     }
 }
 
