@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::Policy;
 use crate::checkout;
-use crate::dist::normalize;
+use crate::dist::{clip, normalize};
 use crate::problem::Problem;
 
 pub const FILE_NAME: &str = "wheelgate.toml";
@@ -33,10 +33,14 @@ impl Origin {
     }
 
     fn error(&self, span: Option<Range<usize>>, message: &str) -> PolicyError {
-        PolicyError(match span.map(|span| self.locate(span)) {
-            Some((line, text)) => format!("{}:{line}: {message}\n  {line} | {text}", self.path),
-            None => format!("{}: {message}", self.path),
-        })
+        let Some(span) = span else { return PolicyError(format!("{}: {message}", self.path)) };
+        // A no-break space or a curly quote, pasted from a page, looks like the real thing.
+        let first = self.text.get(span.start..).and_then(|rest| rest.chars().next());
+        let lookalike = first.filter(|c| !c.is_ascii() && !c.is_alphanumeric());
+        let note = lookalike.map(|c| format!(" (the character there is U+{:04X})", u32::from(c)));
+        let (line, text) = self.locate(span);
+        let (path, note) = (&self.path, note.unwrap_or_default());
+        PolicyError(format!("{path}:{line}: {message}{note}\n  {line} | {}", clip(text)))
     }
 }
 
@@ -79,8 +83,11 @@ impl Policy {
     }
 
     fn read(path: &Path, rules: &[&str]) -> Result<Option<Self>, PolicyError> {
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| PolicyError(format!("cannot read {}: {error}", path.display())))?;
+        let text = std::fs::read_to_string(path).map_err(|error| {
+            let is_encoding = error.kind() == std::io::ErrorKind::InvalidData;
+            let reason = if is_encoding { "save it as UTF-8".into() } else { error.to_string() };
+            PolicyError(format!("cannot read {}: {reason}", path.display()))
+        })?;
         Self::parse(&path.to_string_lossy(), text, rules)
     }
 

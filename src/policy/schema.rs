@@ -9,7 +9,7 @@ use super::Policy;
 
 pub fn schema(rules: &[&str]) -> Value {
     // Draft 7 is the one that the editors for TOML know.
-    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(unwrap_description));
+    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(tidy));
     let mut schema = settings.into_generator().into_root_schema_for::<Policy>().to_value();
     let level = schema["properties"]["rules"]["additionalProperties"].take();
     let levels = rules.iter().map(|rule| (rule.to_string(), level.clone()));
@@ -19,8 +19,10 @@ pub fn schema(rules: &[&str]) -> Value {
     schema
 }
 
-/// A doc comment's line breaks are there for the source's sake.
-fn unwrap_description(schema: &mut Schema) {
+fn tidy(schema: &mut Schema) {
+    // These name Rust's number types, and a strict validator refuses them.
+    schema.remove("format");
+    // A doc comment's line breaks are there for the source's sake.
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }
