@@ -66,6 +66,7 @@ impl SmokeOptions {
             pythons: self.python.clone(),
             extras: self.extra.iter().map(|extra| normalize(extra.trim())).collect(),
             offline: self.offline,
+            quiet: super::output::is_quiet(),
             find_links: shared.find_links.clone(),
             timeout: self.timeout.map(Duration::from_secs),
             command: self.command.clone(),

@@ -45,6 +45,8 @@ pub struct Options {
     /// Normalized.
     pub extras: Vec<String>,
     pub offline: bool,
+    /// Show no progress.
+    pub quiet: bool,
     pub find_links: Vec<PathBuf>,
     /// For each step.
     pub timeout: Option<Duration>,
@@ -73,7 +75,7 @@ pub fn run(
         .flat_map(|artifact| installers.iter().map(move |installer| (artifact, installer)))
         .collect();
 
-    let progress = progress_bar(pairs.len())?;
+    let progress = if options.quiet { ProgressBar::hidden() } else { progress_bar(pairs.len())? };
     let turn = Mutex::new(());
     let try_one = |&(artifact, installer)| {
         let (progress, turn) = (&progress, &turn);
