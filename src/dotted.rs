@@ -1,20 +1,22 @@
 //! Dotted module names.
 
+use crate::split;
+
 /// `a`, `a.b`, `a.b.c` for `a.b.c`.
 pub fn prefixes(name: &str) -> impl DoubleEndedIterator<Item = &str> {
-    name.match_indices('.').map(|(end, _)| &name[..end]).chain([name])
+    split::prefixes(name, b'.').chain([name])
 }
 
 pub fn top_level(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(first, _)| first)
+    split::prefixes(name, b'.').next().unwrap_or(name)
 }
 
 pub fn last(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(_, last)| last)
+    split::last(name, b'.')
 }
 
 pub fn parent(name: &str) -> Option<&str> {
-    name.rsplit_once('.').map(|(parent, _)| parent)
+    split::prefixes(name, b'.').next_back()
 }
 
 /// Whether `name` is `package` or lies below it.
@@ -35,9 +37,9 @@ pub fn is_identifier(text: &str) -> bool {
 }
 
 pub fn is_valid(name: &str) -> bool {
-    name.split('.').all(is_identifier)
+    split::parts(name, b'.').all(is_identifier)
 }
 
 pub fn is_private(name: &str) -> bool {
-    name.split('.').any(|part| part.starts_with('_'))
+    split::parts(name, b'.').any(|part| part.starts_with('_'))
 }

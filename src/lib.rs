@@ -20,5 +20,6 @@ pub mod release;
 pub mod report;
 pub mod rules;
 pub mod smoke;
+pub mod split;
 pub mod targets;
 pub mod words;

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::split;
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize, JsonSchema,
 )]
@@ -91,19 +93,28 @@ impl std::ops::Deref for Members {
     }
 }
 
+pub fn components(path: &str) -> impl Iterator<Item = &str> {
+    split::parts(path, b'/')
+}
+
+/// `a` and `a/b` for `a/b/c`.
+pub fn folders(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    split::prefixes(path, b'/')
+}
+
 /// The last component of a path.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split::last(path, b'/')
 }
 
 /// All but the last component of a path; `""` at the root.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    folders(path).next_back().unwrap_or_default()
 }
 
 /// `.dist-info/METADATA` for `acme-1.0.dist-info/METADATA`, and the like for `.data`.
 pub fn after_version(path: &str) -> Option<&str> {
-    let top = path.split('/').next().filter(|top| top.contains('-'))?;
+    let top = components(path).next().filter(|top| top.contains('-'))?;
     let stem = top.strip_suffix(".dist-info").or_else(|| top.strip_suffix(".data"))?;
     Some(&path[stem.len()..])
 }

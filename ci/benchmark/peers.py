@@ -12,7 +12,7 @@ from measure import measure, ratio, table, wheels
 CHECK = ["wheelgate", "check", "--no-config"]
 LISTING_RULES = (
     "leaked-content,missing-content,subtree-ownership,shadowed-module,"
-    "junk-file,unportable-path,invalid-metadata,index-refusal"
+    "junk-file,unportable-path,invalid-metadata"
 )
 BOUNDARY_RULES = "forbidden-import,layer-violation"
 

@@ -66,6 +66,11 @@ pub trait Visitor: Sync {
 
     fn want(&self, entry: &Entry) -> Want;
 
+    /// Whether to look for faults beyond those that keep the wanted members from being read.
+    fn audits(&self) -> bool {
+        true
+    }
+
     /// Called on rayon's pool. It may stop reading a stream early, and need not report a stream's
     /// errors: the rest is verified afterwards, and the facts of a damaged member are dropped.
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Self::Facts;

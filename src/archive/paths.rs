@@ -1,6 +1,7 @@
 //! The rules on members' paths that hold for every format.
 
 use super::faults::{Fault, Report};
+use crate::member::components;
 
 const STAY_INSIDE: &str = "include only files inside the project, by relative paths";
 
@@ -32,11 +33,11 @@ pub const SPECIAL_FILE: Fault =
 /// Drops the empty and `.` components, as unpacking does. A leading `/` stays.
 pub fn normalize(stored: String) -> String {
     let is_kept = |component: &&str| !matches!(*component, "" | ".");
-    if stored.split('/').all(|component| is_kept(&component)) {
+    if components(&stored).all(|component| is_kept(&component)) {
         return stored;
     }
     let root = if stored.starts_with('/') { "/" } else { "" };
-    root.to_owned() + &stored.split('/').filter(is_kept).collect::<Vec<_>>().join("/")
+    root.to_owned() + &components(&stored).filter(is_kept).collect::<Vec<_>>().join("/")
 }
 
 /// Whether a path starts at a root or a drive on some platform.

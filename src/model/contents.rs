@@ -68,6 +68,9 @@ impl Reader<'_> {
     }
 
     fn is_document(&self, path: &str) -> bool {
+        if path.ends_with("/RECORD") && !self.needs.any(Needs::DIGESTS) {
+            return false;
+        }
         dist::is_document(self.kind, path)
             || match self.kind {
                 Kind::Wheel => {
@@ -212,6 +215,10 @@ impl Visitor for Reader<'_> {
         } else {
             Want::Skip
         }
+    }
+
+    fn audits(&self) -> bool {
+        self.needs.any(Needs::STRUCTURE)
     }
 
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Visited {

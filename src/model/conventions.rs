@@ -1,8 +1,8 @@
 //! What projects commonly call the things that are not their product.
 
 use crate::dist::normalize;
-use crate::dotted;
 use crate::targets::{Platform, Targets};
+use crate::{dotted, split};
 
 pub fn is_python_file(path: &str) -> bool {
     path.ends_with(".py") || path.ends_with(".pyw")
@@ -40,7 +40,7 @@ pub fn is_development_file(name: &str) -> bool {
 
 /// Whether a module is a test, or lies among tests, documentation or examples.
 pub fn is_aside_module(name: &str) -> bool {
-    name.split('.').skip(1).any(|part| {
+    split::parts(name, b'.').skip(1).any(|part| {
         is_aside(&part.trim_start_matches('_').to_ascii_lowercase())
             || matches!(part, "conftest" | "setup" | "__pyinstaller" | "_pyinstaller")
             || part.starts_with("test_")

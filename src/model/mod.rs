@@ -115,7 +115,7 @@ impl Run {
         );
         distributions.par_iter_mut().for_each(|dist| {
             dist.namespaces = namespaces.shipped_by(dist);
-            dist.imports = ImportModel::of(dist, &policy, &catalog, &namespaces);
+            dist.imports = ImportModel::of(dist, &policy, &catalog, &namespaces, needs);
         });
         let source_tree = surroundings
             .source

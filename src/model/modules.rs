@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dist::Target;
 use crate::dotted;
-use crate::member::{file_name, parent};
+use crate::member::{components, file_name, parent};
 use crate::python::{Body, Hook, HookKind, Name, Source};
 
 pub type ModuleId = usize;
@@ -155,14 +155,13 @@ impl Modules {
 
     /// Any folder is importable, unless a dot in its path hides it.
     fn folder(&mut self, path: &str, searched: bool) -> Option<ModuleId> {
-        if path.contains('.')
-            || path.split('/').any(|part| part.is_empty() || part == "__pycache__")
-        {
+        let known = self.find(&path.replace('/', "."));
+        let is_hidden = |part: &str| matches!(part, "" | "__pycache__");
+        if path.contains('.') || (known.is_none() && components(path).any(is_hidden)) {
             return None;
         }
-        let known = self.find(&path.replace('/', "."));
         known.or_else(|| {
-            path.split('/').fold(None, |parent, name| Some(self.child(parent, name, searched)))
+            components(path).fold(None, |parent, name| Some(self.child(parent, name, searched)))
         })
     }
 

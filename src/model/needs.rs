@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 /// What a rule or command needs beyond an artifact's listing and metadata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Needs(u8);
+pub struct Needs(u16);
 
 impl Needs {
     pub const LISTING: Self = Self(0);
@@ -22,6 +22,9 @@ impl Needs {
     pub const INTEGRITY: Self = Self(64);
     /// The facts of initializers alone.
     pub const INITIALIZERS: Self = Self(128);
+
+    /// A zip's local headers, and all else that no reading of a member depends on.
+    pub const STRUCTURE: Self = Self(256);
 
     pub const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -33,6 +33,32 @@ impl Level {
     }
 }
 
+/// Counts words and punctuation, in strings and comments too. Each level of nesting takes one.
+pub fn token_estimate(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_letter = |byte: u8| byte.is_ascii_alphabetic() | (byte == b'_');
+    let starts_token =
+        |(&before, &byte): (&u8, &u8)| (byte > b' ') & !(is_letter(before) & is_letter(byte));
+    bytes.iter().zip(bytes.iter().skip(1)).map(|pair| u32::from(starts_token(pair))).sum::<u32>()
+        as usize
+}
+
+/// A pass without branches that clears nearly every file, so that few need [`check`].
+pub fn is_plainly_shallow(tokens: impl Iterator<Item = TokenKind>) -> bool {
+    use TokenKind as T;
+    let (mut open, mut most_open, mut statement, mut longest) = (0usize, 0, 0, 0);
+    for token in tokens {
+        open += usize::from(matches!(token, T::Lpar | T::Lsqb | T::Lbrace | T::Indent));
+        open = open.saturating_sub(usize::from(matches!(
+            token,
+            T::Rpar | T::Rsqb | T::Rbrace | T::Dedent
+        )));
+        statement = (statement + 1) * usize::from(token != T::Newline);
+        (most_open, longest) = (most_open.max(open), longest.max(statement));
+    }
+    most_open <= BLOCK_DEPTH && longest <= EXPRESSION_DEPTH
+}
+
 pub fn check(tokens: impl Iterator<Item = TokenKind>) -> Result<(), TooDeep> {
     use TokenKind as T;
     let mut outer: Vec<Level> = Vec::new();

@@ -14,8 +14,8 @@ use super::nesting::{self, EXPRESSION_DEPTH, TooDeep};
 /// The stack that a thread needs to walk and drop any tree that this module lets through.
 pub const STACK_SIZE: usize = 128 << 20;
 
-/// A smaller file cannot nest deeply enough to hurt the parser, so it is measured afterwards,
-/// from the tokens that parsing has already made.
+/// Fewer tokens cannot nest deeply enough to hurt the parser, so they are measured afterwards,
+/// when parsing has made them anyway.
 const MEASURE_FIRST_ABOVE: usize = 128 << 10;
 
 /// Why a file has no syntax tree.
@@ -69,7 +69,8 @@ pub(super) fn parse<T>(
 ) -> Result<T, Unparsed> {
     let decoded = decode(bytes).map_err(Unparsed::new)?;
     let text = &*decoded.text;
-    let measure_first = text.len() > MEASURE_FIRST_ABOVE;
+    let measure_first =
+        text.len() > MEASURE_FIRST_ABOVE && nesting::token_estimate(text) > MEASURE_FIRST_ABOVE;
     if measure_first {
         let mut lexer = lexer::lex(text, Mode::Module);
         let tokens = std::iter::repeat_with(|| lexer.next_token());
@@ -85,8 +86,9 @@ pub(super) fn parse<T>(
             offset,
         ));
     }
-    if !measure_first {
-        nesting::check(parsed.tokens().iter().map(|token| token.kind()))?;
+    let tokens = parsed.tokens().iter().map(|token| token.kind());
+    if !measure_first && !nesting::is_plainly_shallow(tokens.clone()) {
+        nesting::check(tokens)?;
     }
     if let Some(error) = parsed.errors().first() {
         return Err(Unparsed::at(error.error.to_string(), text, error.location.start().into()));

@@ -39,7 +39,7 @@ pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 
 /// The folders above a path, outermost first, without the top folder.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').take(DEEPEST).map(|(at, _)| &path[..at])
+    crate::member::folders(path).take(DEEPEST)
 }
 
 pub fn first_component(path: &str) -> &str {

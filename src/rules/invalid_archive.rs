@@ -13,7 +13,7 @@ target folder (paths, links, devices); or it is past one of the limits in `docs/
 
 What cannot be read cannot be checked, so no selection, level or exception hides an artifact or a \
 member that cannot be read. Build or download the file again.",
-    needs: Needs::INTEGRITY,
+    needs: Needs::INTEGRITY.and(Needs::STRUCTURE),
     check: Check::Each(check),
 };
 

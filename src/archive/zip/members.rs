@@ -66,11 +66,13 @@ pub fn read<V: Visitor>(
     visitor: &V,
     report: &mut Report,
 ) -> Result<Vec<Option<V::Facts>>, Fatal> {
-    let slots = slots(records, directory_start);
+    let mut slots = slots(records, directory_start);
     let first = slots.first().map_or(directory_start, |slot| slot.record.offset.min(slot.end));
     if let Some(fault) = local::check_prefix(first, &mut Window::new(source, &mut Vec::new(), 0))? {
         report.archive(fault, "");
     }
+
+    slots.retain(|slot| visitor.audits() || slot.record.is_wanted());
 
     // Workers take batches from one queue: splitting the list would not keep the largest first.
     let batches = batches(&slots);
@@ -116,7 +118,10 @@ fn batches<'a>(slots: &'a [Slot<'a>]) -> Vec<&'a [Slot<'a>]> {
     let mut batches: Vec<_> = slots
         .chunk_by(|last, next| {
             work += last.work();
-            let joins = work + next.work() <= BATCH_WORK && !last.is_large() && !next.is_large();
+            let joins = work + next.work() <= BATCH_WORK
+                && last.end + READ_AHEAD_SIZE >= next.record.offset
+                && !last.is_large()
+                && !next.is_large();
             if !joins {
                 work = 0;
             }

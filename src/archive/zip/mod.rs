@@ -51,10 +51,12 @@ pub fn read<V: Visitor>(
 
     let (facts, is_confirmed) = rayon::join(
         || {
-            check_paths(&records, report);
+            if visitor.audits() {
+                check_paths(&records, report);
+            }
             members::read(source, &records, layout.directory.start, visitor, report)
         },
-        || second_reader::agrees(source, &layout, &records),
+        || !visitor.audits() || second_reader::agrees(source, &layout, &records),
     );
     let facts = facts?;
     if !is_confirmed && !report.has_errors() {

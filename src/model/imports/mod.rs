@@ -15,7 +15,7 @@ pub use self::names::{Definition, define};
 pub use self::reach::{Chains, Reach};
 pub use self::roots::{Origin, Root};
 pub use self::supply::{Need, Provision, Supply};
-use super::{Catalog, Distribution, ModuleId, Namespaces};
+use super::{Catalog, Distribution, ModuleId, Namespaces, Needs};
 use crate::policy::Policy;
 use crate::targets::Targets;
 
@@ -39,13 +39,18 @@ pub struct ImportPath {
 }
 
 impl ImportModel {
+    /// Without the source, it has only what the requirements provide.
     pub fn of(
         dist: &Distribution,
         policy: &Policy,
         catalog: &Catalog,
         namespaces: &Namespaces,
+        needs: Needs,
     ) -> Self {
         let mut supply = Supply::new(dist, catalog, namespaces);
+        if !needs.any(Needs::SOURCE) {
+            return Self { supply, ..Self::default() };
+        }
         let links = Links::resolve(dist, namespaces, &mut supply);
         let started = dist.entry_points.iter().filter_map(|entry| entry.target.as_ref());
         for target in started.filter(|target| dist.modules.started_by(target).is_none()) {

@@ -1,5 +1,5 @@
 use super::{is_aside, lies_in};
-use crate::member::{Kind, file_name, parent};
+use crate::member::{Kind, components, file_name, parent};
 use crate::model::{Distribution, Needs, Run, conventions};
 use crate::policy::Level;
 use crate::problem::Problem;
@@ -43,7 +43,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     for (member, content) in dist.artifact.files() {
         let path = member.path.as_str();
         let mut folders =
-            parent(path).split('/').filter_map(|name| Some((name, junk_folder(name)?)));
+            components(parent(path)).filter_map(|name| Some((name, junk_folder(name)?)));
         let Some((name, junk)) = folders.next().or_else(|| junk_file(file_name(path))) else {
             continue;
         };

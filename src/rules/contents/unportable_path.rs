@@ -1,12 +1,13 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::{about_file, by_cause};
-use crate::member::Kind;
+use crate::member::{Kind, components};
 use crate::model::{Distribution, Needs, Run};
 use crate::policy::Level;
 use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Platform, Targets};
+use crate::{dotted, split};
 
 pub const RULE: Rule = Rule {
     name: "unportable-path",
@@ -36,7 +37,9 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         report.extend(collisions(paths()));
     }
     let refused = paths().filter_map(|path| {
-        let complaint = if path.split('/').any(|name| name.len() > LONGEST_NAME) {
+        let complaint = if path.len() > LONGEST_NAME
+            && components(path).any(|name| name.len() > LONGEST_NAME)
+        {
             format!("has a name of over {LONGEST_NAME} bytes, which most file systems refuse")
         } else if on_windows {
             windows_complaint(path, dist.kind())?
@@ -54,7 +57,7 @@ fn windows_complaint(path: &str, kind: Kind) -> Option<String> {
         matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*' | '\x01'..='\x1f')
             || (*c == '\\' && kind == Kind::Sdist)
     };
-    let names = || path.split('/').filter(|name| *name != "..");
+    let names = || components(path).filter(|name| *name != "..");
     Some(if let Some(character) = path.chars().find(is_refused) {
         format!("has the character `{character}`, which Windows refuses")
     } else if let Some(device) = names().find_map(device_name) {
@@ -74,7 +77,7 @@ fn windows_complaint(path: &str, kind: Kind) -> Option<String> {
 
 /// Before Windows 11, an extension does not make a device's name an ordinary one.
 fn device_name(name: &str) -> Option<&str> {
-    let stem = name.split('.').next().unwrap_or(name).trim_end();
+    let stem = dotted::top_level(name).trim_end();
     let is_one_of =
         |word: &[u8], names: &[&[u8; 3]]| names.iter().any(|name| word.eq_ignore_ascii_case(*name));
     let is_device = match stem.as_bytes() {
@@ -91,10 +94,12 @@ fn collisions<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<Problem> {
     paths.sort_unstable();
     let collision = |pair: &[(String, &str)]| {
         let [(first_key, first), (second_key, second)] = pair else { return None };
-        let shared =
-            first_key.split('\0').zip(second_key.split('\0')).take_while(|(a, b)| a == b).count();
+        let shared = split::parts(first_key, 0)
+            .zip(split::parts(second_key, 0))
+            .take_while(|(a, b)| a == b)
+            .count();
         let depth =
-            first.split('/').zip(second.split('/')).take(shared).position(|(a, b)| a != b)?;
+            components(first).zip(components(second)).take(shared).position(|(a, b)| a != b)?;
         let mut spellings = [first, second]
             .map(|path| path.split('/').take(depth + 1).collect::<Vec<_>>().join("/"));
         spellings.sort();

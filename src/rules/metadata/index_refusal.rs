@@ -21,7 +21,7 @@ Two of PyPI's checks are not covered: rendering a reStructuredText description, 
 such as a name or a version that is taken.
 
 Ignore this rule if you publish to a private index.",
-    needs: Needs::LISTING,
+    needs: Needs::STRUCTURE,
     check: Check::Each(check),
 };
 
