@@ -68,9 +68,6 @@ impl Reader<'_> {
     }
 
     fn is_document(&self, path: &str) -> bool {
-        if path.ends_with("/RECORD") && !self.needs.any(Needs::DIGESTS) {
-            return false;
-        }
         dist::is_document(self.kind, path)
             || match self.kind {
                 Kind::Wheel => {
@@ -80,6 +77,10 @@ impl Reader<'_> {
                 }
                 Kind::Sdist => recipe::is_document(path),
             }
+    }
+
+    fn keeps(&self, path: &str) -> bool {
+        self.is_document(path) && (self.needs.any(Needs::DIGESTS) || file_name(path) != "RECORD")
     }
 
     fn is_script(&self, path: &str) -> bool {
@@ -163,7 +164,7 @@ impl Reader<'_> {
                 .flatten()
                 .map(Box::new),
         };
-        Visited { content, sha256, document: self.is_document(path).then(|| bytes.to_vec()) }
+        Visited { content, sha256, document: self.keeps(path).then(|| bytes.to_vec()) }
     }
 
     fn streamed(&self, entry: &Entry, stream: &mut dyn BufRead) -> Visited {
@@ -203,7 +204,7 @@ impl Visitor for Reader<'_> {
         if self.exceeded_limit(entry).is_some() {
             Want::Skip
         } else if self.parses(path, entry.size)
-            || self.is_document(path)
+            || self.keeps(path)
             || self.seeks_secret(path, entry.size)
         {
             Want::Whole

@@ -33,11 +33,16 @@ pub fn module(top_level: &str) -> Option<Targets> {
         is_known_standard_library(known.pair().1 as u8, top_level)
     };
     // No module left and came back, so one that both ends have is in every release.
-    if has(Python::OLDEST_KNOWN) && has(Python::NEWEST_KNOWN) {
+    let ends = [Python::OLDEST_KNOWN, Python::NEWEST_KNOWN].map(has);
+    if ends == [true; 2] {
         return Some(Targets::ALL);
     }
     if is_python_2_only(top_level) {
         return Some(Targets::python(Python::TWO));
+    }
+    // Only private modules came and went in between.
+    if ends == [false; 2] && !top_level.starts_with('_') {
+        return None;
     }
     let present: Targets =
         Python::all().filter(|&python| has(python)).map(Targets::python).collect();
