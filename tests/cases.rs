@@ -35,7 +35,8 @@ fn directives<'c>(case: &'c str, name: &'c str) -> impl Iterator<Item = &'c str>
 /// What is wrong with the result of a case.
 fn faults(case: &str) -> Vec<String> {
     let workspace = Workspace::new(case);
-    let arguments = format!("check {}", directives(case, "args").collect::<Vec<_>>().join(" "));
+    let command = directives(case, "command").next().unwrap_or("check");
+    let arguments = format!("{command} {}", directives(case, "args").collect::<Vec<_>>().join(" "));
     let ran = workspace.run(&format!("{arguments} --format json"));
     if !matches!(ran.code, 0 | 1) {
         return vec![format!("exit {}: {}", ran.code, ran.stderr)];

@@ -11,6 +11,7 @@ use url::Url;
 use super::Options;
 use super::interpreter::{Interpreter, python_in};
 use super::process::{Finished, Limit, Runner, useful_end};
+use super::siblings::asked_for_extras;
 use crate::dist::normalize;
 use crate::member::Kind;
 use crate::model::Distribution;
@@ -127,7 +128,12 @@ impl<'a> Installer<'a> {
     ) -> anyhow::Result<Finished> {
         let mut command = self.command(environment, siblings, &["pip", "install"], "install")?;
         let list = environment.folder().join("requirements.txt");
-        fs::write(&list, format!("-c {PINS}\n{}", requirement(wheel, extras)?))?;
+        let mut lines = format!("-c {PINS}\n{}", requirement(wheel, extras)?);
+        // Many versions of pip pass over a constraint's file when the project is asked for an extra.
+        for sibling in asked_for_extras(wheel, extras, siblings, &self.interpreter) {
+            lines += &requirement(sibling, &[])?;
+        }
+        fs::write(&list, lines)?;
         if !matches!(self.tool, Tool::Uv(_)) {
             command.args(["--no-compile", "--no-warn-script-location"]);
             // pip would reuse the wheel of an earlier sdist that had the same path.

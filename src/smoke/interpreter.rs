@@ -132,10 +132,11 @@ impl Interpreter {
             .then(|| format!("it is for `{}-{}`, not {self}", first.python, first.abi))
     }
 
-    /// What a plain install certainly needs here.
+    /// What an install with these extras certainly needs here.
     pub fn requirements<'d>(
         &self,
         dist: &'d Distribution,
+        extras: &[String],
     ) -> impl Iterator<Item = &'d Requirement> {
         let python = Python::new(self.version[0].into(), self.version[1].into());
         let platform = match self.family.as_str() {
@@ -145,7 +146,7 @@ impl Interpreter {
             _ => Platform::Other,
         };
         let here = python.map_or(Targets::ALL, Targets::python) & Targets::platform(platform);
-        dist.requires.iter().filter(move |it| it.active(&[]).certain.contains(here))
+        dist.requires.iter().filter(move |it| it.active(extras).certain.contains(here))
     }
 
     fn takes_python(&self, tag: &Tag) -> bool {

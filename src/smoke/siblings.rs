@@ -1,6 +1,6 @@
 //! Which file stands for each other project of the run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::installer::is_plain_name;
 use super::interpreter::Interpreter;
@@ -30,4 +30,28 @@ pub fn choose(run: &Run, dist: &Distribution, interpreter: &Interpreter) -> Vec<
         )
     };
     projects.into_values().filter_map(|files| files.into_iter().max_by_key(merit)).collect()
+}
+
+/// The siblings that an install certainly needs with one of their extras.
+pub fn asked_for_extras<'d>(
+    wheel: &'d Distribution,
+    extras: &'d [String],
+    siblings: &[&'d Distribution],
+    interpreter: &Interpreter,
+) -> Vec<&'d Distribution> {
+    let (mut waiting, mut seen) = (vec![(wheel, extras)], BTreeSet::new());
+    while let Some((dist, extras)) = waiting.pop() {
+        for requirement in interpreter.requirements(dist, extras) {
+            let mut own = siblings.iter().copied().chain([wheel]);
+            if let Some(needed) = own.find(|other| other.name() == requirement.name)
+                && seen.insert((needed.name(), &requirement.extras[..]))
+            {
+                waiting.push((needed, &requirement.extras));
+            }
+        }
+    }
+    let is_asked = |sibling: &&Distribution| {
+        seen.iter().any(|(name, extras)| *name == sibling.name() && !extras.is_empty())
+    };
+    siblings.iter().copied().filter(is_asked).collect()
 }

@@ -105,7 +105,7 @@ impl Bench<'_> {
         let interpreter = &self.installer.interpreter;
         interpreter.objection(dist).or_else(|| {
             let mut required = siblings.iter().filter(|sibling| {
-                interpreter.requirements(dist).any(|it| it.name == sibling.name())
+                interpreter.requirements(dist, &[]).any(|it| it.name == sibling.name())
             });
             // A sibling that refuses this Python is a defect, which the installer will name.
             let foreign = required.find(|sibling| interpreter.tag_objection(sibling).is_some())?;
@@ -131,7 +131,7 @@ impl Bench<'_> {
             .map(|project| &**project)
             .filter(|project| self.run.distributions.iter().all(|other| other.name() != *project))
             .collect();
-        self.installer.interpreter.requirements(dist).find_map(|requirement| {
+        self.installer.interpreter.requirements(dist, &[]).find_map(|requirement| {
             let needed = clip(&requirement.name);
             let is_remote = requirement.url.as_ref().is_some_and(|url| !url.starts_with("file:"));
             if absent.contains(&requirement.name.as_str()) {

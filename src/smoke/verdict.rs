@@ -79,17 +79,22 @@ fn item(run: &Run, trial: Trial, judge: &mut Judge<'_>, strict: bool) -> Item {
 fn untried_items(run: &Run, untried: &[Trial]) -> Vec<Item> {
     let mut by_python: Vec<&Trial> = untried.iter().collect();
     by_python.sort_by_key(|trial| &trial.python);
-    let item = |trials: &[&Trial]| match trials {
-        [only] => checklist::item(
-            name(run, only),
+    let item = |trials: &[&Trial]| {
+        let (first, count) = (trials[0], counted(trials.len(), "artifact"));
+        let shared = first
+            .objection
+            .as_deref()
+            .filter(|_| trials.iter().all(|it| it.objection == first.objection));
+        let name = if trials.len() == 1 {
+            name(run, first)
+        } else {
+            format!("smoke {count} on {}", first.python)
+        };
+        checklist::item(
+            name,
             Status::Skipped,
-            only.objection.clone().unwrap_or_default(),
-        ),
-        _ => {
-            let name =
-                format!("smoke {} on {}", counted(trials.len(), "artifact"), trials[0].python);
-            checklist::item(name, Status::Skipped, "they are for other platforms or Pythons")
-        }
+            shared.unwrap_or("they are for other platforms or Pythons"),
+        )
     };
     by_python.chunk_by(|a, b| a.python == b.python).map(item).collect()
 }

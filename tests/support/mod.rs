@@ -3,6 +3,7 @@
 
 pub mod builder;
 pub mod readers;
+pub mod smoke;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
