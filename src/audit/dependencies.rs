@@ -40,7 +40,8 @@ pub struct Dependency<'d> {
     pub status: Status,
     /// As written, those of a plain install first.
     pub declared: Vec<&'d str>,
-    pub extras: BTreeSet<&'d str>,
+    /// Those that bring it, the smallest first.
+    pub extras: Vec<&'d str>,
     /// Where a plain install brings it, unless that is everywhere or nowhere.
     pub only_on: Option<String>,
     /// Those that are imported come first.
@@ -94,8 +95,13 @@ pub fn of<'d>(dist: &'d Distribution, findings: &[&Finding]) -> Vec<Dependency<'
         let key = (finding.problem.subject.as_str(), rule.ends_with("-requirement"));
         flags.entry(key).or_insert(Flag { level, rule });
     }
+    let mut extra_sizes: BTreeMap<&str, usize> = BTreeMap::new();
+    for extra in declared.values().flat_map(|dependency| &dependency.extras) {
+        *extra_sizes.entry(extra).or_default() += 1;
+    }
     let mut all: Vec<Dependency> = declared.into_values().chain(undeclared.into_values()).collect();
     for dependency in &mut all {
+        dependency.extras.sort_by_key(|extra| extra_sizes[extra]);
         let Dependency { name, declared, subjects, modules, finding, .. } = dependency;
         let project = (!declared.is_empty()).then_some((name.as_str(), true));
         let keys = subjects.iter().map(|subject| (subject.as_str(), false)).chain(project);
@@ -114,7 +120,7 @@ impl<'d> Dependency<'d> {
             name: name.to_owned(),
             status,
             declared: Vec::new(),
-            extras: BTreeSet::new(),
+            extras: Vec::new(),
             only_on: None,
             modules: Vec::new(),
             evidence: None,
@@ -141,7 +147,7 @@ impl<'d> Dependency<'d> {
         let modules: BTreeSet<&str> = provision.modules.iter().map(String::as_str).collect();
         Self {
             declared: requirements.iter().map(|each| each.text.as_str()).collect(),
-            extras,
+            extras: extras.into_iter().collect(),
             only_on: only_on(dist, plain).filter(|_| status == Status::Required),
             // A guess that no import bears out is no knowledge.
             evidence: Some(provision.evidence)

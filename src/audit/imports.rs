@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::model::{Distribution, Link, Need, Target, absolute_name};
+use crate::dotted;
+use crate::model::conventions::is_aside;
+use crate::model::{Distribution, Link, ModuleId, Need, Target, absolute_name};
 use crate::python::{Guard, Timing, When};
 use crate::report::place;
 use crate::targets::{Targets, Truth};
@@ -48,7 +50,7 @@ impl Stage {
             Self::Deferred => "deferred",
             Self::Main => "main",
             Self::Typing => "typing",
-            Self::Tests => "tests",
+            Self::Tests => "in tests",
         }
     }
 }
@@ -90,13 +92,13 @@ impl<'d> Import<'d> {
         dist.modules.ids().flat_map(move |importer| {
             let paths = dist.imports.paths.iter();
             let reached: Targets = paths.map(|path| path.reach.targets(importer)).collect();
-            let is_runtime = dist.is_runtime(importer);
+            let is_test = is_test(dist, importer);
             dist.imports.links.from(importer).iter().map(move |link| {
                 let when = link.import(dist).when;
                 let stage = match reached.intersects(when.certain()) {
                     true => Stage::ImportPath,
-                    false if is_runtime => Stage::of(when),
-                    false => Stage::Tests,
+                    false if is_test => Stage::Tests,
+                    false => Stage::of(when),
                 };
                 Self::new(dist, link, stage)
             })
@@ -150,6 +152,12 @@ impl<'d> Import<'d> {
     pub fn place(&self) -> String {
         place(self.member, Some(self.line))
     }
+}
+
+/// Whether a module lies among tests or examples. A leaked `server/` is neither.
+pub fn is_test(dist: &Distribution, module: ModuleId) -> bool {
+    let top_level = dotted::top_level(&dist.modules[module].name);
+    !dist.is_runtime(module) && (is_aside(top_level) || !dist.is_leak(top_level))
 }
 
 /// Describes targets, unless they are all that the distribution admits.

@@ -1,7 +1,6 @@
-//! JSON for programs, and for the page.
+//! The JSON output.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -9,6 +8,7 @@ use serde::Serialize;
 use super::imports::Import;
 use super::profile::Profile;
 use crate::policy::Level;
+use crate::report::escape;
 use crate::rules::Outcome;
 
 #[derive(Serialize)]
@@ -75,23 +75,9 @@ pub fn write_profiles(
 
 /// Writes an object's fields, after the version of the format.
 pub fn write(body: impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    let text = serde_json::to_string_pretty(&Versioned { version: 1, body })?;
-    writeln!(out, "{}", escaped(&text, |c| c == '#' || c >= '\x7f'))
+    writeln!(out, "{}", escape::json(&Versioned { version: 1, body })?)
 }
 
 pub fn write_list(name: &str, items: &[impl Serialize], out: &mut dyn Write) -> io::Result<()> {
     write(BTreeMap::from([(name, items)]), out)
-}
-
-/// Spells out characters that JSON has only in strings, so that they mean nothing to a terminal,
-/// a CI runner or a browser.
-fn escaped(json: &str, is_active: impl Fn(char) -> bool + Copy) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    let mut done = 0;
-    for (at, active) in json.match_indices(is_active) {
-        escaped.push_str(&json[done..at]);
-        active.encode_utf16().for_each(|unit| _ = write!(escaped, "\\u{unit:04x}"));
-        done = at + active.len();
-    }
-    escaped + &json[done..]
 }

@@ -17,7 +17,8 @@ use std::collections::BTreeMap;
 
 pub use self::imports::Stage;
 use crate::member::Kind;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, Form, Module, Run};
+use crate::words::listed;
 
 /// One readable artifact for each release, a wheel if it has one, in the order of their names.
 pub fn releases(run: &Run) -> Vec<&Distribution> {
@@ -30,12 +31,21 @@ pub fn releases(run: &Run) -> Vec<&Distribution> {
     chosen.into_values().collect()
 }
 
+/// Whether a package only leads to others: a shared namespace, or a bare folder of folders.
+fn is_passage(dist: &Distribution, package: &Module) -> bool {
+    let is_shared = dist.modules.find(&package.name).is_some_and(|id| dist.is_namespace(id));
+    let holds_packages_alone = package.children.iter().all(|&child| dist.modules[child].is_package);
+    is_shared
+        || package.declares_namespace()
+        || (package.form == Form::Folder && holds_packages_alone)
+}
+
 /// Why what is shown of a distribution's imports, requirements or names may be incomplete.
 pub fn blind_spots(dist: &Distribution) -> Vec<String> {
     let unparsed = dist.modules.ids().filter(|&id| {
         dist.modules[id].source.as_ref().is_some_and(|source| source.unparsed.is_some())
     });
-    let unparsed = crate::words::listed(unparsed.filter_map(|id| dist.file_of(id)));
+    let unparsed = listed(unparsed.filter_map(|id| dist.file_of(id)));
     let mut spots = Vec::new();
     if !unparsed.is_empty() {
         spots.push(format!("{unparsed} cannot be parsed: imports and names there are unknown"));

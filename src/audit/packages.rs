@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::imports::{Import, Stage, Supplier};
-use super::profile::is_passage;
+use super::imports::{Import, Stage, Supplier, is_test};
+use super::is_passage;
 use crate::model::{Distribution, Form, ModuleId, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -61,7 +61,7 @@ impl<'d> Packages<'d> {
         let mut edges: FxHashMap<(Node, Node), Edge> = FxHashMap::default();
         for (dist, groups) in releases.iter().zip(&groups) {
             let is_shown =
-                |&id: &ModuleId| dist.modules[id].form != Form::Folder && dist.is_runtime(id);
+                |&id: &ModuleId| dist.modules[id].form != Form::Folder && !is_test(dist, id);
             nodes.extend(dist.modules.ids().filter(is_shown).filter_map(|id| groups[id]));
             let outside = requirements(dist);
             for import in Import::all(dist).filter(|import| import.when != Stage::Tests) {
@@ -70,7 +70,7 @@ impl<'d> Packages<'d> {
                     in_run(project, &import.module).or(outside.get(project).copied())
                 });
                 let other = match (&import.link.target, import.need, import.supplier) {
-                    (Target::Own(id), ..) => groups[*id],
+                    (Target::Own(id), ..) => groups[*id].filter(|_| !dist.is_namespace(*id)),
                     (Target::Missing { name, .. }, ..) => Some(unmatched(name)),
                     (_, Some(need), Supplier::Unmatched) => Some(unmatched(&need.subject)),
                     _ => None,

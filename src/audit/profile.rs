@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::dependencies::{self, Dependency};
+use super::is_passage;
 use super::sizes::{self, Part};
 use crate::member::Kind;
-use crate::model::{Distribution, Form, Module, ModuleId, Run, is_startup_code};
+use crate::model::{Distribution, Form, ModuleId, Run, is_startup_code};
 use crate::rules::{Finding, Outcome};
 
 #[derive(Serialize)]
@@ -146,13 +147,6 @@ impl<'d> Profile<'d> {
             dist,
         }
     }
-}
-
-/// Whether a package only leads to others: a shared namespace, or a bare folder of folders.
-pub fn is_passage(dist: &Distribution, package: &Module) -> bool {
-    let is_shared = dist.modules.find(&package.name).is_some_and(|id| dist.is_namespace(id));
-    let holds_packages_alone = package.children.iter().all(|&child| dist.modules[child].is_package);
-    is_shared || (package.form == Form::Folder && holds_packages_alone)
 }
 
 fn owned(dist: &Distribution) -> Vec<Owned<'_>> {

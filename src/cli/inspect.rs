@@ -1,11 +1,11 @@
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 
+use super::Verdict;
 use super::options::RunOptions;
-use super::{Verdict, output};
+use super::output::{self, complain};
 use crate::audit::api::Inventory;
 use crate::audit::drawing::{self, Language};
 use crate::audit::packages::Packages;
@@ -82,6 +82,7 @@ pub fn run(args: &Args) -> Verdict {
 
 /// The views that have the verdict of `check` in them.
 fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
+    // In `--html dist/*.whl` the first wheel is taken for the file, and `dist` may not even exist.
     if let Some(path) = args.html.as_deref().filter(|path| Input::recognize(path).is_some()) {
         bail!("--html takes the file to write, and {} is named like an artifact", path.display());
     }
@@ -101,7 +102,7 @@ fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
 
 fn write_page(path: &Path, run: &Run, outcome: &Outcome) -> anyhow::Result<()> {
     let page = page::render(run, outcome)?;
-    std::fs::write(path, page).with_context(|| format!("cannot write {}", path.display()))?;
+    output::save(path, outcome, page.as_bytes())?;
     report_damage(run);
     output::print(|out| {
         writeln!(out, "wrote {}", plain(&path.to_string_lossy()))?;
@@ -125,7 +126,11 @@ fn show_code(args: &Args) -> anyhow::Result<Run> {
     refuse_several_versions(&releases)?;
     for dist in &releases {
         for spot in audit::blind_spots(dist) {
-            complain(DOUBTFUL, "warning", &format!("{}: {spot}", dist.artifact.path.display()));
+            complain(
+                DOUBTFUL,
+                "warning",
+                &plain(&format!("{}: {spot}", dist.artifact.path.display())),
+            );
         }
     }
     output::print(|out| match args.graph {
@@ -159,13 +164,13 @@ pub fn report_damage(run: &Run) -> bool {
     let mut is_damaged = false;
     for artifact in artifacts {
         for problem in &artifact.problems {
-            complain(BAD, "error", &format!("{}: {}", artifact.path.display(), problem.message));
+            complain(
+                BAD,
+                "error",
+                &plain(&format!("{}: {}", artifact.path.display(), problem.message)),
+            );
             is_damaged = true;
         }
     }
     is_damaged
-}
-
-fn complain(style: anstyle::Style, label: &str, message: &str) {
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", plain(message));
 }

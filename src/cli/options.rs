@@ -2,12 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
 use super::{inputs, progress};
-use crate::model::{Needs, Run, Surroundings};
+use crate::model::{Needs, Run, SourceCache, Surroundings};
 use crate::policy::{Policy, nearest};
 use crate::rules::{self, Rule, Selection};
 
@@ -38,6 +39,9 @@ pub struct RunOptions {
     /// The source tree, to compare with the artifacts
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
+    /// Two releases have most of their source in common.
+    #[arg(skip)]
+    parsed: Arc<SourceCache>,
 }
 
 /// Reads a rule's name, and offers them all to a shell's completion.
@@ -103,6 +107,7 @@ impl RunOptions {
             find_links: self.find_links.clone(),
             env: self.env.clone(),
             source: self.source.clone(),
+            parsed: self.parsed.clone(),
         };
         let run = progress::track("reading", inputs.len(), |step| {
             Run::load(&inputs, policy, needs, &surroundings, &|_| step())

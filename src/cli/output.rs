@@ -74,23 +74,25 @@ impl ReportOptions {
             write_job_summary(outcome, run);
         }
         if let Some(path) = file {
-            self.save(path, outcome, run)
-                .with_context(|| format!("cannot write the report to {}", path.display()))?;
+            let mut unstyled = StripStream::new(Vec::new());
+            report::write(outcome, run, self.format, &mut unstyled)?;
+            save(path, outcome, &unstyled.into_inner())?;
         }
         printed.map(|()| outcome.passed())
     }
+}
 
-    fn save(&self, path: &Path, outcome: &Outcome, run: &Run) -> anyhow::Result<()> {
+/// Writes a report to a file, unless that would destroy one of the run's inputs.
+pub fn save(path: &Path, outcome: &Outcome, report: &[u8]) -> anyhow::Result<()> {
+    let write = || {
         // `--output dist/*` is an easy slip.
         ensure!(Input::recognize(path).is_none(), "it is named like an artifact");
         let real = |path: &Path| path.canonicalize().ok();
         let policy = outcome.policy.as_deref().and_then(|policy| real(Path::new(policy)));
         ensure!(policy.is_none() || policy != real(path), "it is the policy");
-
-        let mut unstyled = StripStream::new(Vec::new());
-        report::write(outcome, run, self.format, &mut unstyled)?;
-        Ok(file::replace(path, &unstyled.into_inner())?)
-    }
+        Ok(file::replace(path, report)?)
+    };
+    write().with_context(|| format!("cannot write the report to {}", path.display()))
 }
 
 /// The log has the whole report too, so a summary that cannot be written changes no verdict.

@@ -34,8 +34,10 @@ pub struct Visited {
 }
 
 /// Source that is identical, line endings aside, is parsed once a run.
-#[derive(Default)]
-pub struct SourceCache(Mutex<FxHashMap<Sha256, Arc<OnceLock<Arc<Source>>>>>);
+#[derive(Debug, Default)]
+pub struct SourceCache(Mutex<FxHashMap<(Sha256, bool), Slot>>);
+
+type Slot = Arc<OnceLock<Arc<Source>>>;
 
 impl SourceCache {
     fn scan(&self, digest: Sha256, bytes: &[u8], detail: Detail) -> Arc<Source> {
@@ -43,7 +45,7 @@ impl SourceCache {
             .0
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .entry(digest)
+            .entry((digest, detail.attributes))
             .or_default()
             .clone();
         slot.get_or_init(|| Arc::new(python::scan(bytes, detail))).clone()

@@ -17,6 +17,7 @@ pub mod source_tree;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -24,7 +25,7 @@ pub use self::absent::Absent;
 pub use self::artifact::{Artifact, Input};
 pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::contents::Content;
-use self::contents::SourceCache;
+pub use self::contents::SourceCache;
 pub use self::distribution::Distribution;
 use self::distribution::Inherited;
 pub use self::graph::{Edge, Graph, Head, Node};
@@ -52,6 +53,8 @@ pub struct Surroundings {
     pub find_links: Vec<PathBuf>,
     pub env: Option<PathBuf>,
     pub source: Option<PathBuf>,
+    /// Source that an earlier run of this process has parsed.
+    pub parsed: Arc<SourceCache>,
 }
 
 pub struct Run {
@@ -75,11 +78,10 @@ impl Run {
         surroundings: &Surroundings,
         on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
-        let cache = SourceCache::default();
         let load = |batch: &[Input]| {
             batch
                 .par_iter()
-                .map(|input| Artifact::load(input, needs, &cache))
+                .map(|input| Artifact::load(input, needs, &surroundings.parsed))
                 .inspect(on_read)
                 .collect::<Vec<_>>()
         };

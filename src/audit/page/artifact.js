@@ -12,20 +12,31 @@ const EVIDENCE = {
   run: "this run",
   "find-links": "--find-links",
   environment: "--env",
-  table: "built-in table",
+  table: "table",
   convention: "its name",
 };
 
 function showFacts(artifact) {
-  const lines = (items, render) => items.map((item) => html("div", "", render(item)));
+  const lines = (items, render) => {
+    const all = items.map((item) => html("div", "", render(item)));
+    if (all.length <= 4) return all;
+    return [
+      all.slice(0, 3),
+      html("details", "", html("summary", "dim", `${all.length - 3} more`), all.slice(3)),
+    ];
+  };
   const names = (items) => separated(items.map(code));
   const orNone = (items) => (items.length === 0 && artifact.kind === "wheel" ? dim("none") : items);
-  const entryPoint = (entry) => [code(entry.name), html("code", "dim", ` = ${entry.value}`), !entry.script && dim(` in ${entry.group}`)];
+  const entryPoint = (entry) => [
+    code(entry.name),
+    html("code", "dim", ` = ${entry.value}`),
+    !entry.script && dim(` in ${entry.group}`),
+  ];
   const startup = (each) =>
     each.runs
       ? html("span", "warning", code(place(each)), " runs ", code(each.text))
       : [code(place(each)), " adds ", code(each.text), " to sys.path"];
-  const binary = (each) => [code(fileName(each.member)), " ", dim(showSize(each.size))];
+  const binary = (each) => [dim(showSize(each.size)), " ", code(fileName(each.member))];
   const { file_size, unpacked_size, file_count } = artifact;
 
   const identity = {
@@ -34,7 +45,7 @@ function showFacts(artifact) {
   };
   const contents = artifact.readable && {
     Summary: artifact.summary,
-    Tags: names(artifact.tags),
+    Tags: lines(artifact.tags, code),
     Python: [artifact.admits, artifact.requires_python && dim(` (${artifact.requires_python})`)],
     Licence: artifact.license,
     Size: `${showSize(file_size)}, ${showSize(unpacked_size)} unpacked in ${counted(file_count, "file")}`,
@@ -46,17 +57,27 @@ function showFacts(artifact) {
     Native: orNone(lines(artifact.native, binary)),
     Unknown: lines(artifact.blind_spots, prose),
   };
-  const facts = Object.entries({ ...identity, ...contents }).filter(([, value]) => value && value.length !== 0);
-  fill(byId("facts"), facts.map(([label, value]) => [html("dt", "", label), html("dd", "", value)]));
+  const facts = Object.entries({ ...identity, ...contents }).filter(
+    ([, value]) => value && value.length !== 0,
+  );
+  fill(
+    byId("facts"),
+    facts.map(([label, value]) => [html("dt", "", label), html("dd", "", value)]),
+  );
 }
 
 function showRequirements(artifact, query) {
   const rows = artifact.dependencies.filter((row) =>
     matches(query, row.name, row.modules, row.extras, row.known_owner, row.first?.member, STATUS[row.status]),
   );
-  const headings = ["Requirement", "Status", "Provides", "Imports", "First at"];
+  rows.sort((a, b) => Boolean(b.finding) - Boolean(a.finding));
+  const headings = ["Name", "Status", "Provides", "Imports", "First at"];
   const none = artifact.dependencies.length > 0 ? "No requirement matches." : "None.";
-  fill(byId("requirements-of"), fileName(artifact.path));
+  fill(
+    byId("requirements-of"),
+    rows.length > 0 && `${counted(rows.length, "row")} for `,
+    fileName(artifact.path),
+  );
   fill(byId("requirement-table"), rows.length > 0 ? table(headings, rows, requirementCells) : empty(none));
 }
 
@@ -65,15 +86,21 @@ function requirementCells(row) {
   const name = code(row.declared[0]?.split(";")[0] ?? row.name);
   name.title = row.declared.map(visible).join("\n");
   const condition = row.status === "optional" ? `[${few(row.extras)}]` : row.only_on;
-  const counts = Object.entries(row.imports).map(([stage, count]) => `${count}\u00a0${stageWords(stage)}`);
+  const counts = Object.entries(row.imports).map(([stage, count]) =>
+    html("span", "whole", `${count} ${stageWords(stage)}`),
+  );
   const provides = row.evidence
     ? [code(few(row.modules)), " ", dim(`(${EVIDENCE[row.evidence]})`)]
     : dim(row.known_owner ? `in ${row.known_owner}` : row.declared.length > 0 && "unknown");
   return [
-    [name, condition && dim(" ", condition)],
-    [badge(row.status, STATUS[row.status]), row.finding && [" ", badge(row.finding.level, row.finding.rule)]],
+    [
+      name,
+      condition && dim(" ", condition),
+      row.finding && html("div", "", badge(row.finding.level, row.finding.rule)),
+    ],
+    badge(row.status, STATUS[row.status]),
     provides,
-    counts.join(", ") || dim("none"),
-    row.first && code(place(row.first)),
+    counts.length > 0 ? separated(counts) : dim("none"),
+    row.first && pathCode(place(row.first)),
   ];
 }

@@ -41,10 +41,18 @@ const separated = (items) => items.map((item, index) => [index > 0 && ", ", item
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const place = ({ member, line }) => (line ? `${member}:${line}` : member);
 const fileName = (path) => path.split(/[\\/]/).pop();
-const stageWords = (stage) => stage.replace("-", " ");
+const stageWords = (stage) => (stage === "tests" ? "in tests" : stage.replace("-", " "));
 
 /** A message, with its names in backticks as code. */
 const prose = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
+
+/** A path, which may break after a slash. */
+const pathCode = (text) =>
+  html(
+    "code",
+    "",
+    text.split(/(?<=\/)/).map((part) => [part, html("wbr")]),
+  );
 
 function showSize(bytes) {
   const power = [3, 2, 1].find((power) => bytes >= 1024 ** power) ?? 0;
@@ -71,7 +79,12 @@ function paged(list, items, render) {
 }
 
 function table(headings, items, cells) {
-  const row = (tag, contents) => html("tr", "", contents.map((cell) => html(tag, "", cell)));
+  const row = (tag, contents) =>
+    html(
+      "tr",
+      "",
+      contents.map((cell) => html(tag, "", cell)),
+    );
   const body = html("tbody");
   const more = paged(body, items, (item) => row("td", cells(item)));
   return [html("table", "", html("thead", "", row("th", headings)), body), more];

@@ -21,6 +21,20 @@ function legible(edges, nodes) {
   return kept;
 }
 
+const upTo = (stage, edges) => edges.filter((edge) => STAGES.indexOf(edge.when) <= STAGES.indexOf(stage));
+
+/** The place of a graph, and a stage, that show the most without leaving anything out. */
+function firstView(graphs) {
+  const views = [1, 0].flatMap((level) =>
+    ["typing", "import-time", "import-path"].map((stage) => [level, stage]),
+  );
+  const fits = ([level, stage]) => {
+    const edges = upTo(stage, graphs[level]?.edges ?? []);
+    return edges.length > 0 && legible(edges, graphs[level].nodes).length === edges.length;
+  };
+  return views.find(fits) ?? [0, "typing"];
+}
+
 function nodeLabel(name) {
   const text = visible(name);
   return text.length > 40 ? `…${text.slice(-39)}` : text;
@@ -30,7 +44,9 @@ function nodeLabel(name) {
 function curve(points) {
   const at = ({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`;
   const between = (a, b) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
-  const bends = points.slice(1, -1).map((point, index) => `Q${at(point)} ${at(between(point, points[index + 2]))}`);
+  const bends = points
+    .slice(1, -1)
+    .map((point, index) => `Q${at(point)} ${at(between(point, points[index + 2]))}`);
   return `M${at(points[0])}${bends.join("")}L${at(points.at(-1))}`;
 }
 
@@ -39,13 +55,21 @@ class Graph {
   query = "";
   /** The place of the node whose imports alone are shown. */
   chosen = null;
+  /** A search or a chosen node has room for every sort of import, until the reader says otherwise. */
+  closeStage = "typing";
 
   constructor(graphs) {
     this.graphs = graphs;
-    const depth = fill(byId("depth"), graphs.map((_, index) => html("option", "", index + 1)));
-    depth.selectedIndex = Math.max(0, graphs.slice(0, 2).findLastIndex((graph) => graph.edges.length <= MOST_EDGES));
+    const depth = fill(
+      byId("depth"),
+      graphs.map((_, index) => html("option", "", index + 1)),
+    );
+    [depth.selectedIndex, this.overviewStage] = firstView(graphs);
     depth.onchange = () => this.show(this.query);
-    byId("stages").onchange = () => this.draw();
+    byId("stages").onchange = () => {
+      this.overviewStage = this.closeStage = byId("stages").value;
+      this.draw();
+    };
     byId("fit").onchange = () => this.draw();
     this.element.addEventListener("keydown", (event) => {
       if (event.key !== "Escape" || this.chosen === null) return;
@@ -67,41 +91,86 @@ class Graph {
 
   draw() {
     const { nodes, edges } = this.graphs[byId("depth").selectedIndex];
-    const isWanted = (node) => (this.chosen === null ? matches(this.query, nodes[node].name) : node === this.chosen);
-    const latest = STAGES.indexOf(byId("stages").value);
-    const wanted = edges.filter((edge) => STAGES.indexOf(edge.when) <= latest && [edge.from, edge.to].some(isWanted));
+    const isWanted = (node) =>
+      this.chosen === null ? matches(this.query, nodes[node].name) : node === this.chosen;
+    const touching = edges.filter((edge) => [edge.from, edge.to].some(isWanted));
+    const stage = this.query || this.chosen !== null ? this.closeStage : this.overviewStage;
+    byId("stages").value = stage;
+    const wanted = upTo(stage, touching);
     const shown = legible(wanted, nodes);
     const places = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
     const loners = [...nodes.keys()].filter((node) => isWanted(node) && nodes[node].role === "package");
-    if (loners.length <= MOST_NODES / 4 || places.size === 0) loners.slice(0, MOST_NODES).forEach((node) => places.add(node));
+    if (loners.length <= MOST_NODES / 4 || places.size === 0)
+      loners.slice(0, MOST_NODES).forEach((node) => places.add(node));
 
     const advice = this.chosen === null ? "choose a node or search to see others" : "the table has them all";
-    fill(byId("graph-note"), shown.length < wanted.length && `The ${shown.length} surest of ${counted(wanted.length, "edge")}; ${advice}.`);
+    fill(
+      byId("graph-note"),
+      shown.length < wanted.length &&
+        `The ${shown.length} surest of ${counted(wanted.length, "edge")}; ${advice}. `,
+      wanted.length < touching.length &&
+        `${counted(touching.length - wanted.length, "edge")} of other sorts hidden.`,
+    );
     this.element.classList.toggle("fit", byId("fit").checked);
     fill(this.element, places.size > 0 ? this.picture(nodes, places, shown) : empty("Nothing to draw."));
-    const cells = (edge) => [code(nodes[edge.from].name), code(nodes[edge.to].name), stageWords(edge.when), edge.count, code(place(edge))];
-    fill(byId("edge-table"), this.chosen !== null && table(["Importer", "Imported", "When", "Imports", "First at"], wanted, cells));
+    const cells = (edge) => [
+      code(nodes[edge.from].name),
+      code(nodes[edge.to].name),
+      stageWords(edge.when),
+      edge.count,
+      pathCode(place(edge)),
+    ];
+    fill(
+      byId("edge-table"),
+      this.chosen !== null && table(["Importer", "Imported", "When", "Imports", "First at"], wanted, cells),
+    );
   }
 
   picture(nodes, places, edges) {
     const layout = new dagre.graphlib.Graph();
-    layout.setGraph({ rankdir: "LR", nodesep: 8, edgesep: 4, ranksep: 56, marginx: 16, marginy: 16 });
+    layout.setGraph({
+      rankdir: "LR",
+      nodesep: 8,
+      edgesep: 4,
+      ranksep: places.size > 15 ? 90 : 50,
+      marginx: 16,
+      marginy: 16,
+    });
     for (const node of places) {
-      layout.setNode(`n${node}`, { width: nodeLabel(nodes[node].name).length * 7.3 + 20, height: NODE_HEIGHT });
+      layout.setNode(`n${node}`, {
+        width: nodeLabel(nodes[node].name).length * 7.3 + 20,
+        height: NODE_HEIGHT,
+      });
     }
     for (const edge of edges) layout.setEdge(`n${edge.from}`, `n${edge.to}`, {});
     dagre.layout(layout);
 
-    const line = (edge) => svg("path", { class: `edge ${edge.when}`, d: curve(layout.edge(`n${edge.from}`, `n${edge.to}`).points) });
+    const line = (edge) =>
+      svg("path", {
+        class: `edge ${edge.when}`,
+        d: curve(layout.edge(`n${edge.from}`, `n${edge.to}`).points),
+      });
     const lines = edges.map(line);
     const highlight = (node) =>
-      edges.forEach((edge, index) => lines[index].classList.toggle("faded", node !== null && edge.from !== node && edge.to !== node));
-    const boxes = [...places].map((node) => ({ node, ...layout.node(`n${node}`) })).sort((a, b) => a.x - b.x || a.y - b.y);
+      edges.forEach((edge, index) =>
+        lines[index].classList.toggle("faded", node !== null && edge.from !== node && edge.to !== node),
+      );
+    const boxes = [...places]
+      .map((node) => ({ node, ...layout.node(`n${node}`) }))
+      .sort((a, b) => a.x - b.x || a.y - b.y);
     const shapes = boxes.map((box) => this.shape(box, nodes[box.node], highlight));
     rove(shapes);
 
     const { width, height } = layout.graph();
-    const marker = { id: "arrow", refX: 7, refY: 3.5, markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse", orient: "auto" };
+    const marker = {
+      id: "arrow",
+      refX: 7,
+      refY: 3.5,
+      markerWidth: 7,
+      markerHeight: 7,
+      markerUnits: "userSpaceOnUse",
+      orient: "auto",
+    };
     const arrow = svg("marker", marker, svg("path", { d: "M0,0L7,3.5L0,7z" }));
     return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, arrow, lines, shapes);
   }
@@ -111,7 +180,13 @@ class Graph {
       "g",
       { class: `node ${role} ${node === this.chosen ? "chosen" : ""}`, role: "button", "data-node": node },
       svg("title", {}, `${name} (${project ?? role})`),
-      svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: role === "package" ? 4 : height / 2 }),
+      svg("rect", {
+        x: x - width / 2,
+        y: y - height / 2,
+        width,
+        height,
+        rx: role === "package" ? 4 : height / 2,
+      }),
       svg("text", { x, y }, nodeLabel(name)),
     );
     shape.onclick = () => this.toggle(node);

@@ -25,9 +25,16 @@ fill(byId("title"), title);
 document.title = `${visible(title)} · wheelgate`;
 
 const fileNames = data.artifacts.map(({ path }) => fileName(path));
-const labels = new Set(fileNames).size === fileNames.length ? fileNames : data.artifacts.map(({ path }) => path);
-fill(choice, labels.map((label) => html("option", "", label)));
-choice.selectedIndex = Math.max(0, data.artifacts.findIndex(({ kind }) => kind === "wheel"));
+const labels =
+  new Set(fileNames).size === fileNames.length ? fileNames : data.artifacts.map(({ path }) => path);
+fill(
+  choice,
+  labels.map((label) => html("option", "", label)),
+);
+choice.selectedIndex = Math.max(
+  0,
+  data.artifacts.findIndex(({ kind }) => kind === "wheel"),
+);
 choice.onchange = showArtifact;
 
 let pause;
@@ -44,7 +51,9 @@ document.addEventListener("keydown", (event) => {
 
 byId("theme").onclick = () => {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
 };
 

@@ -18,7 +18,8 @@ use crate::report::{place, tally};
 use crate::rules::{Finding, Outcome};
 
 const TEMPLATE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
+const STYLE: &str =
+    concat!(include_str!("page.css"), include_str!("treemap.css"), include_str!("graph.css"));
 const SCRIPT: &str = concat!(
     "/* dagre\n\n",
     include_str!("vendor/dagre.LICENSE"),

@@ -10,7 +10,8 @@ function claims(artifacts) {
   };
   for (const artifact of artifacts) {
     for (const { name, modules } of artifact.owns) claim(name, artifact.name, { modules });
-    for (const { name, initializer } of artifact.namespaces) claim(name, artifact.name, { shared: true, initializer });
+    for (const { name, initializer } of artifact.namespaces)
+      claim(name, artifact.name, { shared: true, initializer });
   }
   const rows = [...names].map(([name, projects]) => ({ name, projects: [...projects.values()] }));
   return rows.sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -18,10 +19,17 @@ function claims(artifacts) {
 
 function showOwnership(artifacts, query) {
   const rows = claims(artifacts).filter(({ name, projects }) =>
-    matches(query, name, projects.map((each) => each.project)),
+    matches(
+      query,
+      name,
+      projects.map((each) => each.project),
+    ),
   );
   const none = empty(query ? "No name matches." : "Nothing importable is installed.");
-  fill(byId("ownership-table"), rows.length > 0 ? table(["Name", "Ownership", "Installed by"], rows, ownershipCells) : none);
+  fill(
+    byId("ownership-table"),
+    rows.length > 0 ? table(["Name", "Ownership", "Installed by"], rows, ownershipCells) : none,
+  );
 }
 
 function ownershipCells({ name, projects }) {
@@ -36,5 +44,9 @@ function ownershipCells({ name, projects }) {
     modules && dim(` (${counted(modules, "module")})`),
     initializer && [" ", badge("warning", "ships its __init__.py")],
   ];
-  return [html("code", "", dim(parent), name.slice(parent.length)), status, separated(projects.map(installer))];
+  return [
+    html("code", "", dim(parent), name.slice(parent.length)),
+    status,
+    separated(projects.map(installer)),
+  ];
 }

@@ -1,6 +1,7 @@
 // Where an artifact's size goes, as a treemap that zooms one folder at a time.
 
-const MOST_TILES = 60;
+/** In square pixels. */
+const SMALLEST_TILE = 130;
 const TITLE_HEIGHT = 19;
 
 function sortOfFile(name) {
@@ -37,19 +38,22 @@ function matchingEntries(entries, parent, query, binaries) {
 }
 
 /** A folder's children, with those too small to see gathered in a folder of their own. */
-function tilesOf(node) {
-  const isSmall = (child, index) => index >= MOST_TILES || (index > 0 && child.size < node.size / 300);
+function tilesOf(node, area) {
+  const isSmall = (child, index) => index >= 12 && child.size * area <= SMALLEST_TILE * node.size;
   const cut = node.children.findIndex(isSmall);
   if (cut < 0 || cut === node.children.length - 1) return node.children;
   const rest = node.children.slice(cut);
-  return [...node.children.slice(0, cut), folder(`${rest.length} smaller`, `${rest.length} smaller in /${node.path}`, rest)];
+  return [
+    ...node.children.slice(0, cut),
+    folder(`${rest.length} smaller`, `${rest.length} smaller in /${node.path}`, rest),
+  ];
 }
 
-/** Places a folder's tiles in a rectangle. An empty file gets a little room too. */
+/** Places a folder's tiles in a rectangle. The tiniest get a little room too. */
 function layOut(node, width, height, gap) {
-  const tiles = tilesOf(node);
+  const tiles = tilesOf(node, width * height);
   const root = d3.hierarchy({ tiles }, (datum) => datum.tiles);
-  root.sum((datum) => (datum.tiles ? 0 : Math.max(datum.size, node.size / 500, 1)));
+  root.sum((datum) => (datum.tiles ? 0 : Math.max(datum.size, node.size / 2000, 1)));
   return d3.treemap().size([width, height]).paddingInner(gap).round(true)(root).children ?? [];
 }
 
@@ -75,7 +79,11 @@ class Treemap {
 
   show(artifact, query) {
     const binaries = new Set(artifact.native.map((binary) => binary.member));
-    const root = folder(query ? "matching files" : "all files", "", matchingEntries(artifact.tree, "", query, binaries));
+    const root = folder(
+      query ? "matching files" : "all files",
+      "",
+      matchingEntries(artifact.tree, "", query, binaries),
+    );
     this.trail = [root];
     // One tile that fills the map says nothing.
     const dominant = (node) => node.children.find((child) => child.children && child.size > 0.97 * node.size);
@@ -96,7 +104,7 @@ class Treemap {
       button("", () => this.zoom(this.trail.slice(0, index + 1)), above.name),
     ]);
     fill(byId("crumbs"), crumbs, " ", dim(`${showSize(node.size)} in ${counted(node.files, "file")}`));
-    const boxes = layOut(node, this.element.clientWidth, this.element.clientHeight, 3);
+    const boxes = layOut(node, this.element.clientWidth, this.element.clientHeight, 2);
     const tiles = boxes.map((box) => this.tile(box));
     fill(this.element, tiles.length > 0 ? tiles : empty("No files."));
     rove(tiles);
@@ -115,7 +123,8 @@ class Treemap {
     const tile = button(
       `tile ${node.sort} ${node.children ? "folder" : ""}`,
       () => node.children && this.zoom([...this.trail, node]),
-      isLabelled && html("span", "name", html("b", "", node.name), " ", showSize(node.size)),
+      isLabelled && html("b", "name", node.name),
+      isLabelled && width > 130 && html("span", "size", showSize(node.size)),
       parts.map(part),
     );
     const files = node.children ? ` in ${counted(node.files, "file")}` : "";

@@ -112,11 +112,9 @@ fn label(dependency: &Dependency) -> String {
         _ => None,
     };
     let name = short(written.unwrap_or(&dependency.name).trim(), 32);
-    let mut extras: Vec<&str> = dependency.extras.iter().copied().collect();
-    extras.sort_by_key(|extra| extra.starts_with("dev") || matches!(*extra, "all" | "full"));
     match (&dependency.only_on, dependency.status) {
         (Some(targets), _) => format!("{name} {DIM}({}){DIM:#}", targets.replace("Python ", "")),
-        (_, Status::Optional) => format!("{name} {DIM}[{}]{DIM:#}", some_of(extras, 1)),
+        (_, Status::Optional) => format!("{name} {DIM}[{}]{DIM:#}", some_of(&dependency.extras, 1)),
         _ => name,
     }
 }
