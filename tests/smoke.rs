@@ -133,11 +133,12 @@ fn works_without_is_absent_after_a_plain_install_and_blocked_after_extras() {
 
 #[test]
 fn a_sibling_comes_from_the_run_whoever_requires_it() {
-    for requirement in ["mid", "kernel[fast]"] {
+    for requirement in ["mid", "kernel[fast]", "eager"] {
         let workspace = acme(&format!(
             "Requires-Dist: {requirement}\n--- acme.py\nimport kernel; assert kernel.OWN
 === kernel-1.0-py3-none-any.whl\nRequires-Python:\nProvides-Extra: fast\n--- kernel.py\nOWN = True
 === links/mid-1.0-py3-none-any.whl\nRequires-Python:\nRequires-Dist: kernel
+=== links/eager-1.0-py3-none-any.whl\nRequires-Python:\nRequires-Dist: Kernel[fast]
 === links/kernel-2.0-py3-none-any.whl\nRequires-Python:\n--- kernel.py\nOWN = False\n"
         ));
         workspace.smoke("--find-links links").expect(0, &[]);

@@ -11,7 +11,7 @@ use url::Url;
 use super::Options;
 use super::interpreter::{Interpreter, python_in};
 use super::process::{Finished, Limit, Runner, useful_end};
-use super::siblings::asked_for_extras;
+use super::siblings::{asked_for_extras, has_extra_in};
 use crate::dist::normalize;
 use crate::member::Kind;
 use crate::model::Distribution;
@@ -126,18 +126,42 @@ impl<'a> Installer<'a> {
         siblings: &[&Distribution],
         more: &[String],
     ) -> anyhow::Result<Finished> {
-        let mut command = self.command(environment, siblings, &["pip", "install"], "install")?;
-        let list = environment.folder().join("requirements.txt");
-        let mut lines = format!("-c {PINS}\n{}", requirement(wheel, extras)?);
-        // Many versions of pip pass over a constraint's file when the project is asked for an extra.
-        for sibling in asked_for_extras(wheel, extras, siblings, &self.interpreter) {
-            lines += &requirement(sibling, &[])?;
+        // pip overlooks a constraint's file, or crashes on it, when the project is asked for an
+        // extra. Such a sibling is needed anyway, so it is named outright.
+        let mut named = asked_for_extras(wheel, extras, siblings, &self.interpreter);
+        loop {
+            let is_pinned =
+                |it: &&Distribution| named.iter().all(|other| other.name() != it.name());
+            let pinned: Vec<&Distribution> = siblings.iter().copied().filter(is_pinned).collect();
+            let mut wanted = requirement(wheel, extras)?;
+            for sibling in &named {
+                wanted += &requirement(sibling, &[])?;
+            }
+            let builds = siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist);
+            let finished = self.install_once(environment, &wanted, &pinned, builds, more)?;
+            // What another project asks for shows only in what pip says.
+            let stumbled = finished.fault.is_some() && !matches!(self.tool, Tool::Uv(_));
+            match pinned.iter().find(|it| stumbled && has_extra_in(&finished.output, it.name())) {
+                Some(sibling) => named.push(sibling),
+                None => return Ok(finished),
+            }
         }
-        fs::write(&list, lines)?;
+    }
+
+    fn install_once(
+        &self,
+        environment: &Environment,
+        wanted: &str,
+        pinned: &[&Distribution],
+        builds: bool,
+        more: &[String],
+    ) -> anyhow::Result<Finished> {
+        let mut command = self.command(environment, pinned, &["pip", "install"], "install")?;
+        let list = environment.folder().join("requirements.txt");
+        fs::write(&list, format!("-c {PINS}\n{wanted}"))?;
         if !matches!(self.tool, Tool::Uv(_)) {
             command.args(["--no-compile", "--no-warn-script-location"]);
             // pip would reuse the wheel of an earlier sdist that had the same path.
-            let builds = siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist);
             command.args(builds.then_some("--no-cache-dir"));
         }
         command.arg("-r").arg(list).arg("--").args(more);
@@ -190,7 +214,7 @@ impl<'a> Installer<'a> {
             command.env("PIP_CONFIG_FILE", if cfg!(windows) { "nul" } else { "/dev/null" });
         }
         for folder in &self.options.find_links {
-            command.arg("--find-links").arg(file_url(folder)?.as_str());
+            command.arg("--find-links").arg(file_url(folder)?);
         }
         self.pin(&mut command, environment, siblings)?;
         Ok(command)
@@ -213,7 +237,7 @@ impl<'a> Installer<'a> {
             _ => &["PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"],
         };
         for variable in variables {
-            let mut files = OsString::from(file_url(&path)?.as_str());
+            let mut files = OsString::from(file_url(&path)?);
             if let Some(own) = std::env::var_os(variable).filter(|own| !own.is_empty()) {
                 files.extend([" ".into(), own]);
             }
@@ -235,8 +259,9 @@ fn requirement(dist: &Distribution, extras: &[String]) -> anyhow::Result<String>
     Ok(format!("{name}{extras} @ {}\n", file_url(&dist.artifact.path)?))
 }
 
-/// A URL holds no white space, so no path can add an option or a line.
-fn file_url(path: &Path) -> anyhow::Result<Url> {
+/// With no white space, `;` or `$` in it, no path can add an option, a line, a marker or a variable.
+fn file_url(path: &Path) -> anyhow::Result<String> {
     let url = Url::from_file_path(std::path::absolute(path)?);
-    url.map_err(|()| anyhow!("{} cannot be given to an installer", path.display()))
+    let url = url.map_err(|()| anyhow!("{} cannot be given to an installer", path.display()))?;
+    Ok(url.as_str().replace(';', "%3B").replace('$', "%24"))
 }

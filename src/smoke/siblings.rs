@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::installer::is_plain_name;
 use super::interpreter::Interpreter;
-use crate::dist::Version;
+use crate::dist::{Version, normalize};
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 
@@ -54,4 +54,10 @@ pub fn asked_for_extras<'d>(
         seen.iter().any(|(name, extras)| *name == sibling.name() && !extras.is_empty())
     };
     siblings.iter().copied().filter(is_asked).collect()
+}
+
+/// Whether an installer's output speaks of `project[extra]`.
+pub fn has_extra_in(output: &str, project: &str) -> bool {
+    let mut names = output.split_whitespace().filter_map(|word| word.split_once('['));
+    names.any(|(name, _)| normalize(name) == project)
 }
