@@ -8,6 +8,7 @@ pub mod checkout;
 pub mod cli;
 pub mod dist;
 pub mod dotted;
+pub mod file;
 pub mod init;
 pub mod known;
 pub mod member;

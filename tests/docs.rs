@@ -67,6 +67,27 @@ fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
 }
 
 #[test]
+fn every_link_in_the_manual_leads_somewhere() {
+    let anchor = |heading: &str| {
+        let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+        kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+    };
+    let mut followed = 0;
+    for (path, page) in pages() {
+        let links = page.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, place) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{path:?} links to {link}");
+            let is_there = |line: &str| line.starts_with('#') && anchor(line) == place;
+            assert!(place.is_empty() || read(&target).lines().any(is_there), "{path:?}: {link}");
+            followed += 1;
+        }
+    }
+    assert!(followed > 50);
+}
+
+#[test]
 fn every_policy_in_the_manual_loads() {
     let mut loaded = 0;
     for (path, page) in pages() {

@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 
 use super::options::RunOptions;
-use super::{Verdict, file, output};
+use super::{Verdict, output};
+use crate::file;
 use crate::init::{self, Bench};
 use crate::model::Needs;
 use crate::policy::{FILE_NAME, Policy};

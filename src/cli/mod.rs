@@ -4,7 +4,6 @@ mod check;
 mod completions;
 mod diff;
 mod explain;
-mod file;
 mod init;
 mod inputs;
 mod inspect;

@@ -9,7 +9,8 @@ use anstream::{ColorChoice, StripStream};
 use anstyle::Style;
 use anyhow::{Context, ensure};
 
-use super::{Verdict, file};
+use super::Verdict;
+use crate::file;
 use crate::model::{Input, Run};
 use crate::report::escape::plain;
 use crate::report::style::DOUBTFUL;

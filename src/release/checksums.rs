@@ -1,13 +1,14 @@
 //! `--checksums`: a file for `sha256sum -c`.
 
 use std::fs::File;
-use std::io::Write;
+
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 
 use crate::dist::Algorithm;
+use crate::file;
 use crate::model::{Input, Run};
 use crate::rules::release::checklist::item;
 use crate::rules::{Item, Status};
@@ -50,21 +51,10 @@ impl Checksums {
             let why = format!("the release failed, so {shown} was not written{old}");
             return Ok(item("checksums", Status::Skipped, why));
         }
-        self.write().with_context(|| format!("cannot write {shown}"))?;
+        file::replace(&self.path, self.lines.concat().as_bytes())
+            .with_context(|| format!("cannot write {shown}"))?;
         let done = format!("{shown} lists {}", counted(self.lines.len(), "file"));
         Ok(item("checksums", Status::Passed, done))
-    }
-
-    fn write(&self) -> anyhow::Result<()> {
-        let mut builder = tempfile::Builder::new();
-        // Less the umask, as for any new file.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(self.path.parent().unwrap_or(&self.path))?;
-        file.write_all(self.lines.concat().as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&self.path)?;
-        Ok(())
     }
 }
 

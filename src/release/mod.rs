@@ -9,7 +9,7 @@ pub use self::checksums::Checksums;
 use crate::model::Run;
 use crate::policy::Level;
 use crate::rules::release::checklist::{Entry, item};
-use crate::rules::release::{Project, RULES, Tag, release_set, version_mismatch};
+use crate::rules::release::{Project, Tag, is_itemized, release_set, version_mismatch};
 use crate::rules::{self, Item, Judge, Outcome, Report, Rule, Selection, Status};
 use crate::smoke::is_observed;
 use crate::words::{counted, listed};
@@ -109,7 +109,7 @@ fn versions_of(projects: &[Project<'_>]) -> String {
 
 /// The item for the rules of `check`. It is made last, when stale exceptions are known.
 pub fn check_item(outcome: &Outcome, selection: &Selection) -> Item {
-    let is_static = |name: &str| RULES.iter().all(|rule| rule.name != name);
+    let is_static = |name: &str| !is_itemized(name);
     let found = || outcome.findings.iter().filter(|it| is_static(it.rule.name) && !is_observed(it));
     let count = |level| found().filter(|finding| finding.level == level).count();
     let skipped = outcome.skipped.iter().filter(|skipped| is_static(skipped.rule)).count();

@@ -24,21 +24,54 @@ use crate::model::{Distribution, Needs, Run};
 use crate::policy::Level;
 use crate::problem::Problem;
 
-const GROUPS: &[&[&Rule]] = &[
-    &[&invalid_archive::RULE],
-    layout::RULES,
-    imports::RULES,
-    metadata::RULES,
-    contents::RULES,
-    sdist::RULES,
-    boundaries::RULES,
-    release::RULES,
-    &[&exceptions::RULE],
+/// Every rule, in the order of the docs.
+const RULES: &[&Rule] = &[
+    &invalid_archive::RULE,
+    &layout::subtree_ownership::RULE,
+    &layout::namespace_initializer::RULE,
+    &layout::missing_initializer::RULE,
+    &layout::implicit_subpackage::RULE,
+    &layout::file_collision::RULE,
+    &layout::leaked_content::RULE,
+    &layout::missing_content::RULE,
+    &layout::shadowed_module::RULE,
+    &imports::undeclared_import::RULE,
+    &imports::undeclared_optional_import::RULE,
+    &imports::undeclared_guarded_import::RULE,
+    &imports::unused_requirement::RULE,
+    &imports::missing_module::RULE,
+    &imports::python_incompatible::RULE,
+    &imports::broken_entry_point::RULE,
+    &metadata::invalid_metadata::RULE,
+    &metadata::record_mismatch::RULE,
+    &metadata::index_refusal::RULE,
+    &metadata::sparse_metadata::RULE,
+    &metadata::typing_mismatch::RULE,
+    &contents::tag_mismatch::RULE,
+    &contents::secret_file::RULE,
+    &contents::junk_file::RULE,
+    &contents::unportable_path::RULE,
+    &contents::oversized::RULE,
+    &contents::debug_symbols::RULE,
+    &contents::duplicate_file::RULE,
+    &contents::untidy_path::RULE,
+    &sdist::sdist_incomplete::RULE,
+    &sdist::sdist_mismatch::RULE,
+    &sdist::source_mismatch::RULE,
+    &boundaries::forbidden_requirement::RULE,
+    &boundaries::forbidden_import::RULE,
+    &boundaries::private_import::RULE,
+    &boundaries::layer_violation::RULE,
+    &boundaries::import_cycle::RULE,
+    &boundaries::sys_modules_write::RULE,
+    &release::release_set::RULE,
+    &release::version_mismatch::RULE,
+    &release::smoke_failure::RULE,
+    &exceptions::RULE,
 ];
 
-/// Every rule, in the order of the docs.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    GROUPS.iter().flat_map(|group| group.iter().copied())
+    RULES.iter().copied()
 }
 
 pub fn names() -> Vec<&'static str> {

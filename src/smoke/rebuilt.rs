@@ -1,7 +1,6 @@
 //! Holds the wheel that an sdist builds against the wheel that is shipped.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 
 use crate::dist::{Requirement, Version, clip};
 use crate::member::{Member, file_name, parent};
@@ -63,7 +62,8 @@ pub fn differences(
     let changed = ours.iter().filter(|(path, member)| {
         role(path) == Role::Module
             && theirs.get(*path).is_some_and(|other| {
-                member.sha256 != other.sha256 && text(shipped, member) != text(built, other)
+                shipped.artifact.text_digest(&member.path)
+                    != built.artifact.text_digest(&other.path)
             })
     });
     // What a build generates may hold a date, a path or the generator's version.
@@ -105,15 +105,6 @@ fn has_module(wheel: &Distribution, path: &str) -> bool {
         .starting_with(&start)
         .iter()
         .any(|file| module_file(file_name(&file.path)).is_some())
-}
-
-/// A member's bytes, whatever the line endings of the checkout that it came from.
-fn text(wheel: &Distribution, member: &Member) -> Option<Vec<u8>> {
-    let mut archive = zip::ZipArchive::new(std::fs::File::open(&wheel.artifact.path).ok()?).ok()?;
-    let mut bytes = Vec::new();
-    archive.by_name(&member.path).ok()?.take(member.size).read_to_end(&mut bytes).ok()?;
-    bytes.retain(|&byte| byte != b'\r');
-    Some(bytes)
 }
 
 /// Each requirement and entry point as it is written, by a form that all its spellings share.

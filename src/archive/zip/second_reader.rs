@@ -1,4 +1,4 @@
-//! The one use of the `zip` crate: it finds and parses the central directory by other rules than
+//! The one reading of an artifact by the `zip` crate. It finds and parses the central directory by other rules than
 //! Python does, so a different listing exposes an ambiguity that no check here anticipates.
 
 use std::io::{self, Read, Seek, SeekFrom};

@@ -2,25 +2,16 @@
 
 mod cycles;
 pub(super) mod forbidden_import;
-mod forbidden_requirement;
+pub(super) mod forbidden_requirement;
 pub(super) mod idle;
-mod import_cycle;
-mod layer_violation;
-mod private_import;
+pub(super) mod import_cycle;
+pub(super) mod layer_violation;
+pub(super) mod private_import;
 mod search;
 pub(super) mod sys_modules_write;
 
-use super::{Report, Rule};
+use super::Report;
 use crate::model::{Needs, Run};
-
-pub const RULES: &[&Rule] = &[
-    &forbidden_requirement::RULE,
-    &forbidden_import::RULE,
-    &private_import::RULE,
-    &layer_violation::RULE,
-    &import_cycle::RULE,
-    &sys_modules_write::RULE,
-];
 
 const GRAPH: Needs = Needs::SOURCE.and(Needs::ATTRIBUTES);
 

@@ -1,31 +1,19 @@
 //! Rules on the files that an artifact ships, whatever they mean to Python.
 
-mod debug_symbols;
-mod duplicate_file;
-mod junk_file;
-mod oversized;
-mod secret_file;
-mod tag_mismatch;
-mod unportable_path;
-mod untidy_path;
+pub(super) mod debug_symbols;
+pub(super) mod duplicate_file;
+pub(super) mod junk_file;
+pub(super) mod oversized;
+pub(super) mod secret_file;
+pub(super) mod tag_mismatch;
+pub(super) mod unportable_path;
+pub(super) mod untidy_path;
 
 use rustc_hash::FxHashMap;
 
-use super::Rule;
 use crate::member::parent;
 use crate::model::{Distribution, conventions};
 use crate::problem::Problem;
-
-pub const RULES: &[&Rule] = &[
-    &tag_mismatch::RULE,
-    &secret_file::RULE,
-    &junk_file::RULE,
-    &unportable_path::RULE,
-    &oversized::RULE,
-    &debug_symbols::RULE,
-    &duplicate_file::RULE,
-    &untidy_path::RULE,
-];
 
 /// Whether a file lies in a folder that `is_kind` picks, other than the project's own package.
 fn lies_in(dist: &Distribution, path: &str, is_kind: impl Fn(&str) -> bool) -> bool {

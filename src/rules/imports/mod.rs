@@ -1,30 +1,20 @@
 //! Rules that rest on the import model.
 
-mod broken_entry_point;
-mod missing_module;
-mod python_incompatible;
+pub(super) mod broken_entry_point;
+pub(super) mod missing_module;
+pub(super) mod python_incompatible;
 mod requires_python;
 mod undeclared;
-mod undeclared_guarded_import;
-mod undeclared_import;
-mod undeclared_optional_import;
-mod unused_requirement;
+pub(super) mod undeclared_guarded_import;
+pub(super) mod undeclared_import;
+pub(super) mod undeclared_optional_import;
+pub(super) mod unused_requirement;
 
-use super::{Report, Rule};
+use super::Report;
 use crate::member::Kind;
 use crate::model::{Distribution, ImportPath, ModuleId, Origin};
 use crate::targets::Targets;
 use crate::words::listed;
-
-pub const RULES: &[&Rule] = &[
-    &undeclared_import::RULE,
-    &undeclared_optional_import::RULE,
-    &undeclared_guarded_import::RULE,
-    &unused_requirement::RULE,
-    &missing_module::RULE,
-    &python_incompatible::RULE,
-    &broken_entry_point::RULE,
-];
 
 /// Says what a rule cannot see of a distribution's code, and whether there is any such.
 pub(super) fn skip_unread(dist: &Distribution, report: &mut Report) -> bool {

@@ -3,17 +3,20 @@
 mod changelog;
 pub mod checklist;
 pub mod release_set;
-mod smoke_failure;
+pub(super) mod smoke_failure;
 mod tag;
 pub mod version_mismatch;
 
 pub use self::smoke_failure::RULE as SMOKE_FAILURE;
 pub use self::tag::Tag;
-use super::Rule;
+
 use crate::dist::Version;
 use crate::model::{Distribution, Run};
 
-pub const RULES: &[&Rule] = &[&release_set::RULE, &version_mismatch::RULE, &SMOKE_FAILURE];
+/// Whether a rule has items of its own in the checklist.
+pub fn is_itemized(rule: &str) -> bool {
+    [release_set::RULE.name, version_mismatch::RULE.name, SMOKE_FAILURE.name].contains(&rule)
+}
 
 /// One project of a run, and the version of it that is being released.
 pub struct Project<'r> {
