@@ -4,7 +4,7 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::{Ran, Workspace, builder};
+use support::{Ran, Workspace};
 
 const ACME: &str = "\
 === acme-1.0-py3-none-any.whl
