@@ -45,6 +45,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let (path, existing) = destination(args)?;
     let shown = path.to_string_lossy();
+    args.run.keep_artifacts();
     let load = |paths: &[PathBuf], policy| args.run.load_selected(paths, policy, Needs::LISTING);
     let (run, selection) = load(&args.paths, Policy::default())?;
     let unreadable = Judge::new(&run, &selection).finish(false);

@@ -2,13 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
 use super::{inputs, progress};
-use crate::model::{Needs, Run, SourceCache, Surroundings};
+use crate::model::{ArtifactCache, Needs, Run, SourceCache, Surroundings};
 use crate::policy::{Policy, nearest};
 use crate::rules::{self, Rule, Selection};
 
@@ -42,6 +42,8 @@ pub struct RunOptions {
     /// Two releases have most of their source in common.
     #[arg(skip)]
     parsed: Arc<SourceCache>,
+    #[arg(skip)]
+    kept: OnceLock<Arc<ArtifactCache>>,
 }
 
 /// Reads a rule's name, and offers them all to a shell's completion.
@@ -80,6 +82,11 @@ impl RunOptions {
         })
     }
 
+    /// Makes later loads read each file only once.
+    pub fn keep_artifacts(&self) {
+        self.kept.get_or_init(Arc::default);
+    }
+
     /// Reads what the selected rules need of the artifacts, and `also` that.
     pub fn load(&self, paths: &[PathBuf], also: Needs) -> anyhow::Result<(Run, Selection)> {
         self.load_selected(paths, self.policy()?, also)
@@ -108,6 +115,7 @@ impl RunOptions {
             env: self.env.clone(),
             source: self.source.clone(),
             parsed: self.parsed.clone(),
+            kept: self.kept.get().cloned(),
         };
         let run = progress::track("reading", inputs.len(), |step| {
             Run::load(&inputs, policy, needs, &surroundings, &|_| step())

@@ -15,7 +15,7 @@ pub fn is_document(kind: Kind, member_path: &str) -> bool {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     /// Normalized. The metadata's, else the file name's, else empty.
     pub name: String,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::Needs;
 use super::contents::{Content, Reader, SourceCache, Visited};
@@ -40,6 +41,7 @@ impl Input {
     }
 }
 
+#[derive(Clone)]
 pub struct Artifact {
     pub path: PathBuf,
     pub kind: Kind,
@@ -187,6 +189,23 @@ impl Artifact {
             }
             Err(problem) => self.problems.push(*problem),
         }
+    }
+}
+
+/// Artifacts that have been read, by their paths and what was needed of them.
+#[derive(Default)]
+pub struct ArtifactCache(Mutex<BTreeMap<(PathBuf, Needs), Artifact>>);
+
+impl ArtifactCache {
+    pub fn load(&self, input: &Input, needs: Needs, cache: &SourceCache) -> Artifact {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (input.path.clone(), needs);
+        if let Some(artifact) = kept().get(&key) {
+            return artifact.clone();
+        }
+        let artifact = Artifact::load(input, needs, cache);
+        kept().insert(key, artifact.clone());
+        artifact
     }
 }
 

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use self::absent::Absent;
-pub use self::artifact::{Artifact, Input};
+pub use self::artifact::{Artifact, ArtifactCache, Input};
 pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::contents::Content;
 pub use self::contents::SourceCache;
@@ -48,13 +48,15 @@ const OPEN_AT_ONCE: usize = 64;
 pub struct LoadError(pub String);
 
 /// Where to learn about projects and files outside the run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Surroundings {
     pub find_links: Vec<PathBuf>,
     pub env: Option<PathBuf>,
     pub source: Option<PathBuf>,
     /// Source that an earlier run of this process has parsed.
     pub parsed: Arc<SourceCache>,
+    /// Where the same files are loaded under one policy after another.
+    pub kept: Option<Arc<ArtifactCache>>,
 }
 
 pub struct Run {
@@ -78,13 +80,12 @@ impl Run {
         surroundings: &Surroundings,
         on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
-        let load = |batch: &[Input]| {
-            batch
-                .par_iter()
-                .map(|input| Artifact::load(input, needs, &surroundings.parsed))
-                .inspect(on_read)
-                .collect::<Vec<_>>()
+        let load_one = |input: &Input| match &surroundings.kept {
+            Some(kept) => kept.load(input, needs, &surroundings.parsed),
+            None => Artifact::load(input, needs, &surroundings.parsed),
         };
+        let load =
+            |batch: &[Input]| batch.par_iter().map(load_one).inspect(on_read).collect::<Vec<_>>();
         let artifacts: Vec<Artifact> = inputs.chunks(OPEN_AT_ONCE).flat_map(load).collect();
         let mut projects: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (index, artifact) in

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 /// What a rule or command needs beyond an artifact's listing and metadata.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Needs(u16);
 
 impl Needs {

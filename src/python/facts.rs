@@ -7,7 +7,7 @@ use crate::targets::{Targets, Truth};
 
 pub type Name = CompactString;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// Those that run at import time come first, in the order they run.
     pub imports: Vec<Import>,

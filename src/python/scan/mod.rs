@@ -30,7 +30,9 @@ pub fn scan(bytes: &[u8], detail: Detail) -> Source {
         scanner.module(body);
         scanner.finish()
     });
-    scanned.flatten().unwrap_or_else(Source::unparsed)
+    // The facts lie scattered among the tree's nodes. A copy made once those are gone is compact, and
+    // lets the allocator have whole pages back.
+    scanned.flatten().as_ref().map_or_else(|reason| Source::unparsed(reason.clone()), Source::clone)
 }
 
 /// What surrounds the node being visited.
@@ -149,9 +151,7 @@ impl<'a> Scanner<'a> {
         self.finish_imports();
         self.finish_bindings();
         self.finish_hazards();
-        self.source.imports.shrink_to_fit();
-        self.source.calls.shrink_to_fit();
-        self.source.excerpts.shrink_to_fit();
+
         Ok(self.source)
     }
 }
