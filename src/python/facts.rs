@@ -83,6 +83,8 @@ pub struct Import {
     /// What `from` takes; `*` for a star.
     pub names: Box<[Name]>,
     pub when: When,
+    /// Its guard catches `ImportError` and nothing else.
+    pub narrowly_guarded: bool,
     pub site: Site,
 }
 

@@ -99,7 +99,11 @@ impl<'a> Scanner<'a> {
         };
         let mut guarded = self.context;
         guarded.when.guard = guarded.when.guard.max(guard);
-        let tried = Context { handled: guarded.handled || !stmt.handlers.is_empty(), ..guarded };
+        let is_bare = self.context.when.guard == Guard::None && !self.context.handled;
+        let narrowly_guarded = (is_bare || self.context.narrowly_guarded)
+            && handlers.clone().all(|it| it.type_.as_deref().is_some_and(is_only_import_errors));
+        let handled = guarded.handled || !stmt.handlers.is_empty();
+        let tried = Context { handled, narrowly_guarded, ..guarded };
         self.within(tried, |scanner| scanner.statements(&stmt.body));
 
         let may_fail = Condition::always(Truth::at_most(may_fail_on(&stmt.body)));
@@ -131,6 +135,7 @@ impl<'a> Scanner<'a> {
                 context.when.guard = Guard::Handled;
             }
             context.handled |= matches!(manager, "suppress" | "raises" | "assertRaises");
+            context.narrowly_guarded = false;
         }
         self.within(context, |scanner| scanner.statements(&stmt.body));
     }
@@ -147,6 +152,11 @@ fn catches_import_errors(caught: &Expr) -> bool {
         matches!(name, "ImportError" | "ModuleNotFoundError" | "Exception" | "BaseException")
             || name.to_ascii_lowercase().contains("import")
     })
+}
+
+fn is_only_import_errors(caught: &Expr) -> bool {
+    let classes = elements(caught).unwrap_or(std::slice::from_ref(caught));
+    classes.iter().all(|it| matches!(last_name(it), Some("ImportError" | "ModuleNotFoundError")))
 }
 
 /// Where a `try` body may raise. One that imports only what came with a release of Python fails

@@ -5,7 +5,7 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::conditions::{elements, integer, last_name, string};
 use super::scope::{Meaning, Qualified, is_watched_module};
-use super::{Block, Older, Scanner};
+use super::{Block, Context, Older, Scanner};
 use crate::dotted;
 use crate::python::{Anchor, Guard, Import, Name, Timing, Value};
 use crate::targets::{Python, Targets};
@@ -78,7 +78,8 @@ impl<'a> Scanner<'a> {
 
     fn record(&mut self, (anchor, module, names): Requested, start: TextSize) {
         let site = self.site(start);
-        self.source.imports.push(Import { anchor, module, names, when: self.context.when, site });
+        let Context { when, narrowly_guarded, .. } = self.context;
+        self.source.imports.push(Import { anchor, module, names, when, narrowly_guarded, site });
     }
 
     pub(super) fn note_import_call(&mut self, call: &ExprCall, callee: Option<&str>) {
@@ -120,6 +121,7 @@ impl<'a> Scanner<'a> {
                 module: name,
                 names: Box::default(),
                 when,
+                narrowly_guarded: false,
                 site,
             });
         }

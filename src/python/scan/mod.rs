@@ -42,6 +42,8 @@ struct Context {
     block: Block,
     /// Inside a `try` with a handler of any kind, or a `suppress`.
     handled: bool,
+    /// Inside handlers that catch `ImportError` and nothing else.
+    narrowly_guarded: bool,
     in_annotation: bool,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Scanner<'a> {
                 when: When::ALWAYS,
                 block: Block::Module,
                 handled: false,
+                narrowly_guarded: false,
                 in_annotation: false,
             },
             scope: Scope::default(),

@@ -39,6 +39,7 @@ struct Use<'d> {
     supported: Targets,
     fails_on: Targets,
     timing: Timing,
+    is_syntax: bool,
     fix: Option<String>,
     link: Option<&'d Link>,
 }
@@ -49,6 +50,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     unparsed_files(dist, &mut chains, report);
 
     let mut hooks = Hooks::of(dist);
+    let compiled = compiled_despite_guards(dist);
     let mut found = Vec::new();
     for used in hazards(dist)
         .chain(stdlib_imports(dist))
@@ -57,9 +59,11 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let on_path = OnPath::find(dist, used.module, |_| {
             if used.timing == Timing::ImportTime { used.fails_on } else { Targets::NONE }
         });
-        let failing = on_path
-            .as_ref()
-            .map_or(used.fails_on & dist.imports.exposed[used.module], |found| found.targets);
+        let exposed = match used.is_syntax {
+            true => compiled[used.module],
+            false => dist.imports.exposed[used.module],
+        };
+        let failing = on_path.as_ref().map_or(used.fails_on & exposed, |found| found.targets);
         // Code for Python 2 alone is chosen by a flag, wherever it is left in a working package.
         let is_dormant = is_vendored_module(&dist.modules[used.module].name)
             || used.supported == Targets::python(Python::TWO);
@@ -120,6 +124,22 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     }
 }
 
+/// Where each module may be compiled with nothing to catch a `SyntaxError`.
+fn compiled_despite_guards(dist: &Distribution) -> Vec<Targets> {
+    let mut compiled = dist.imports.exposed.clone();
+    for link in dist.imports.links.iter() {
+        let import = link.import(dist);
+        if let Target::Own(module) = link.target
+            && import.narrowly_guarded
+            && import.when.timing == Timing::ImportTime
+        {
+            let tried = dist.imports.exposed[link.importer] & import.when.holds.certain;
+            compiled[module] = compiled[module] | tried;
+        }
+    }
+    compiled
+}
+
 fn backport_fix(name: &str) -> Option<String> {
     stdlib::backport(name)
         .map(|project| format!("require and use `{project}` on the Pythons that lack it"))
@@ -155,6 +175,7 @@ fn hazards(dist: &Distribution) -> impl Iterator<Item = Use<'_>> {
             supported: hazard.supported,
             fails_on: hazard.fails_on,
             timing: hazard.timing,
+            is_syntax: hazard.kind == HazardKind::Syntax,
             fix,
             link: None,
         }
@@ -197,6 +218,7 @@ fn stdlib_imports(dist: &Distribution) -> impl Iterator<Item = Use<'_>> {
                 supported,
                 fails_on: fails_on & import.when.holds.certain,
                 timing: import.when.timing,
+                is_syntax: false,
                 link: Some(link),
             })
         },
