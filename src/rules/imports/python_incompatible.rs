@@ -133,8 +133,7 @@ fn compiled_despite_guards(dist: &Distribution) -> Vec<Targets> {
             && import.narrowly_guarded
             && import.when.timing == Timing::ImportTime
         {
-            let tried = dist.imports.exposed[link.importer] & import.when.holds.certain;
-            compiled[module] = compiled[module] | tried;
+            compiled[module] |= dist.imports.exposed[link.importer] & import.when.holds.certain;
         }
     }
     compiled
