@@ -7,6 +7,7 @@ import json
 import re
 import subprocess
 import sys
+from typing import Any
 
 # Modules whose names depend on the release alone, not on the platform or the build.
 MODULES = """
@@ -60,8 +61,13 @@ def run(python: str, code: str, arguments: list[str]) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def survey(python: str) -> tuple[str, int, dict[str, Any]]:
+    minor, found = json.loads(run(python, PROBE, MODULES))
+    return python, minor, found
+
+
 def main() -> None:
-    surveys = [(python, *json.loads(run(python, PROBE, MODULES))) for python in sys.argv[1:]]
+    surveys = [survey(python) for python in sys.argv[1:]]
     public = {
         f"{module}.{name}"
         for _, _, found in surveys
