@@ -88,3 +88,15 @@ pub fn name_spells(project: &str, module: &str) -> bool {
 pub fn name_mentions(project: &str, word: &str) -> bool {
     project.split('-').any(|part| part == word) || name_spells(project, word)
 }
+
+/// Groups of entry points are named after their hosts: `pytest11`, `babel.extractors`, `hatch`.
+pub fn is_host(group: &str, module: &str) -> bool {
+    let stem = |name: &str| {
+        let letters = name.trim_start_matches('_').chars().take_while(char::is_ascii_alphabetic);
+        letters.collect::<String>().to_ascii_lowercase()
+    };
+    let (host, module) = (stem(group), stem(module));
+    let is_setuptools = |name: &str| matches!(name, "distutils" | "egg" | "setuptools");
+    (!host.is_empty() && module.starts_with(&host))
+        || (is_setuptools(&host) && is_setuptools(&module))
+}

@@ -26,6 +26,8 @@ pub struct Source {
     /// Modules that it asks for by name, as with `find_spec("x")` or `import_optional("x")`.
     pub probes: Vec<Name>,
     pub hazards: Vec<Hazard>,
+    /// Names of the standard library that it assigns, as a polyfill does.
+    pub patched: Vec<Name>,
     pub body: Body,
     /// With this, all else is empty.
     pub unparsed: Option<Box<Unparsed>>,
@@ -143,6 +145,7 @@ pub enum Guard {
 pub struct Binding {
     pub name: Name,
     pub value: Value,
+    /// It is bound only under `TYPE_CHECKING`.
     pub typing_only: bool,
 }
 

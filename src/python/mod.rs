@@ -10,4 +10,4 @@ pub mod stdlib;
 
 pub use facts::*;
 pub use parse::{STACK_SIZE, Unparsed, with_syntax_tree};
-pub use scan::scan;
+pub use scan::{catches_import_errors, scan};

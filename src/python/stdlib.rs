@@ -6,7 +6,7 @@ use ruff_python_stdlib::sys::is_known_standard_library;
 use rustc_hash::FxHashMap;
 
 use crate::dotted;
-use crate::targets::{Python, Targets};
+use crate::targets::{Platform, Python, Targets};
 
 /// Rows of a dotted name, the 3.N that added it and the one that removed it, or `-`.
 /// `ci/stdlib_names.py` writes the file.
@@ -47,6 +47,18 @@ pub fn module(top_level: &str) -> Option<Targets> {
     let present: Targets =
         Python::all().filter(|&python| has(python)).map(Targets::python).collect();
     (!present.is_empty()).then_some(present)
+}
+
+/// The platforms on which the standard library has a top-level module, if it has it anywhere.
+pub fn platforms(top_level: &str) -> Targets {
+    let windows = Targets::platform(Platform::Windows);
+    match top_level {
+        "_winapi" | "msvcrt" | "nt" | "winreg" | "winsound" => windows,
+        "fcntl" | "grp" | "posix" | "pty" | "pwd" | "resource" | "syslog" | "termios" | "tty" => {
+            !windows
+        }
+        _ => Targets::ALL,
+    }
 }
 
 /// The shortest prefix of a dotted name below a top-level module that some Python lacks, and

@@ -280,6 +280,7 @@ impl<'a> Build<'a> {
             self.recipe.generated.extend(installed.or(beside));
         }
 
+        let namesake = super::layout::namesake(&self);
         let namesakes = known::guess_modules(&self.project);
         let is_runtime = |installed: &str| {
             let top = first_component(installed).trim_end_matches(".py");
@@ -295,6 +296,12 @@ impl<'a> Build<'a> {
                 Fate::Excluded => &mut self.recipe.excluded,
             };
             list.push((member.to_owned(), installed));
+        }
+        let Recipe { layout_known, generates_code, selects_at_run_time, .. } = self.recipe;
+        let is_settled = layout_known && !generates_code && !selects_at_run_time;
+        let builds = self.recipe.missing.iter().all(|problem| problem.doubtful);
+        if is_settled && builds && self.recipe.installs.is_empty() {
+            self.recipe.unselected = namesake;
         }
         self.recipe
     }

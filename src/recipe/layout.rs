@@ -9,6 +9,8 @@ use crate::dotted::is_identifier;
 use crate::known;
 use crate::member::{Members, file_name, parent};
 
+/// Where a project keeps a second tree for Python 3.
+const PYTHON_3_FOLDERS: [&str; 4] = ["lib3", "src3", "python3", "py3"];
 const SOURCE_FOLDERS: [&str; 5] = ["src", "", "lib", "python", "src/python"];
 
 /// A top-level folder or module that serves a project's developers, and not its users.
@@ -72,9 +74,7 @@ pub fn place_from_egg_info(build: &mut Build<'_>) -> bool {
     let Some((base, names)) = top_level(build) else { return false };
     let mut placed = false;
     for name in &names {
-        placed |= [base]
-            .iter()
-            .chain(&SOURCE_FOLDERS)
+        placed |= (PYTHON_3_FOLDERS.iter().chain([&base]).chain(&SOURCE_FOLDERS))
             .any(|at| build.place_module(at, name, |_| Fate::Installed));
     }
     placed || names.is_empty()
@@ -88,6 +88,14 @@ pub fn top_level<'a>(build: &Build<'a>) -> Option<(&'a str, BTreeSet<&'a str>)> 
     });
     let (path, bytes) = own.min_by_key(|(path, _)| path.len())?;
     Some((parent(parent(path)), str::from_utf8(bytes).ok()?.split_whitespace().collect()))
+}
+
+/// The package or module that the project is named for, in the usual places.
+pub fn namesake(build: &Build<'_>) -> Option<String> {
+    let name = build.project.replace('-', "_");
+    let paths = ["src", ""].map(|base| join(base, &name));
+    let files = paths.iter().flat_map(|path| [format!("{path}/__init__.py"), format!("{path}.py")]);
+    files.into_iter().find(|file| build.has_file(file))
 }
 
 /// Places the project's namesake, or else what looks like its code.
@@ -108,7 +116,8 @@ pub fn guess(build: &mut Build<'_>) {
         &|base, name| !is_development_name(name) && base == "src",
         &|base, name| !is_development_name(name) && has(base, format!("{name}.py")),
     ];
-    let candidates = SOURCE_FOLDERS.map(|base| (base, importable(members, base)));
+    let bases = PYTHON_3_FOLDERS.into_iter().chain(SOURCE_FOLDERS);
+    let candidates: Vec<_> = bases.map(|base| (base, importable(members, base))).collect();
     for test in tests {
         for (base, names) in &candidates {
             if names.iter().any(|name| test(base, name)) {

@@ -54,6 +54,10 @@ pub struct Recipe {
     pub generates_code: bool,
     /// Cargo, CMake or Meson does the build, and adds modules as a matter of course.
     pub external_build: bool,
+    /// It compiles extension modules whose names cannot be told.
+    pub compiles_unnamed: bool,
+    /// The code that its name points to, where the configuration selects no file at all.
+    pub unselected: Option<String>,
     /// Installed paths that the build is known to write, such as a version file.
     pub generated: Vec<String>,
     /// What the build reads and does not find.

@@ -7,6 +7,7 @@ use super::observer::Raised;
 use super::process::useful_end;
 use crate::dist::clip;
 use crate::dotted;
+use crate::model::conventions::is_host;
 use crate::model::{Distribution, Origin};
 use crate::policy::Policy;
 use crate::problem::Problem;
@@ -115,7 +116,7 @@ impl Target {
                     clip(missing)
                 )
             }
-            (_, Some(missing)) if is_for_some_platforms(missing) => {
+            (_, Some(missing)) if stdlib::platforms(dotted::top_level(missing)) != Targets::ALL => {
                 "it is probably meant for another platform".to_owned()
             }
             // Such as a Django model without settings.
@@ -128,29 +129,10 @@ impl Target {
     }
 }
 
-/// Groups are named after their hosts: `pytest11`, `babel.extractors`, `hatch`.
-fn is_host(group: &str, module: &str) -> bool {
-    let stem = |name: &str| {
-        let letters = name.trim_start_matches('_').chars().take_while(char::is_ascii_alphabetic);
-        letters.collect::<String>().to_ascii_lowercase()
-    };
-    let (host, module) = (stem(group), stem(module));
-    let is_setuptools = |name: &str| matches!(name, "distutils" | "egg" | "setuptools");
-    (!host.is_empty() && module.starts_with(&host))
-        || (is_setuptools(&host) && is_setuptools(&module))
-}
-
 fn extra_provides(wheel: &Distribution, module: &str) -> bool {
     let supply = &wheel.imports.supply;
     let mut needs = supply.needs.iter().filter(|need| dotted::is_within(&need.name, module));
     needs.any(|need| !supply.extras_for(wheel, need).is_empty())
-}
-
-fn is_for_some_platforms(module: &str) -> bool {
-    let available = stdlib::module(dotted::top_level(module));
-    available.is_some_and(|it| {
-        Targets::DESKTOP.platforms().any(|os| !it.intersects(Targets::platform(os)))
-    })
 }
 
 /// An initializer that raises fails every import below it.

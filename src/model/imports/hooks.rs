@@ -125,7 +125,9 @@ impl<'d> Hooks<'d> {
             HookKind::Alias(key) if key.complete => {
                 dotted::is_within(name, &key.prefix) || dotted::is_within(&key.prefix, name)
             }
-            HookKind::Alias(key) if key.prefix.is_empty() => may_be_invented,
+            HookKind::Alias(key) if key.prefix.is_empty() => {
+                may_be_invented || hook.timing == Timing::ImportTime
+            }
             HookKind::Alias(key) => {
                 name.starts_with(key.prefix.as_str()) || key.prefix.starts_with(name)
             }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
 use super::Supply;
 use crate::dotted;
 use crate::model::{Distribution, Form, Module, ModuleId, Namespaces};
@@ -55,7 +57,11 @@ impl Links {
         namespaces: &Namespaces,
         supply: &mut Supply,
     ) -> Self {
-        let mut resolver = Resolver { dist, namespaces, supply, found: Vec::new() };
+        let scripts = dist.modules.ids().filter(|&id| dist.modules[id].form == Form::Script);
+        let scripts =
+            scripts.filter_map(|id| Some((dist.modules[id].name.strip_suffix(".py")?, id)));
+        let mut resolver =
+            Resolver { dist, namespaces, supply, scripts: scripts.collect(), found: Vec::new() };
         let mut links = Self::default();
         for (importer, module) in dist.modules.iter().enumerate() {
             for (index, import) in imports(module).iter().enumerate() {
@@ -104,6 +110,8 @@ struct Resolver<'a> {
     dist: &'a Distribution,
     namespaces: &'a Namespaces,
     supply: &'a mut Supply,
+    /// A script's folder is on its `sys.path`, so it can import these.
+    scripts: FxHashMap<&'a str, ModuleId>,
     found: Vec<Target>,
 }
 
@@ -117,6 +125,11 @@ impl Resolver<'_> {
         };
         let name = self.python_2_sibling(importer, import).map_or(name, Cow::Owned);
         let top_level = dotted::top_level(&name);
+        if modules[importer].form == Form::Script
+            && let Some(&beside) = self.scripts.get(&*name).filter(|&&beside| beside != importer)
+        {
+            return self.found.push(Target::Own(beside));
+        }
         let in_stdlib = stdlib::module(top_level).filter(|_| import.anchor == Anchor::Absolute);
         let is_shipped = modules
             .find(top_level)

@@ -3,8 +3,11 @@
 use super::{Links, Supply, Target};
 use crate::dotted;
 
+use crate::model::conventions::is_host;
 use crate::model::{Distribution, Form, ModuleId};
 use crate::policy::Policy;
+use crate::python::{Guard, Timing, When};
+use crate::targets::Targets;
 
 #[derive(Clone, Debug)]
 pub struct Root {
@@ -113,18 +116,18 @@ fn children(dist: &Distribution, links: &Links, supply: &Supply) -> impl Iterato
             && !imports_own
     };
     let bare: Vec<ModuleId> = dist.claims.iter().copied().filter(is_bare).collect();
-    let needs_extra =
-        if bare.is_empty() { Vec::new() } else { importers_of_extras(dist, links, supply) };
+    let opt_in = if bare.is_empty() { Vec::new() } else { opt_in_modules(dist, links, supply) };
     let children = bare.into_iter().flat_map(|claim| dist.modules[claim].children.iter().copied());
     children.filter(move |&child| {
         is_public(dist, child)
             && dotted::last(&dist.modules[child].name) != "testing"
-            && !needs_extra[child]
+            && !opt_in[child]
     })
 }
 
-/// For each module, whether importing it imports something that only an extra brings.
-fn importers_of_extras(dist: &Distribution, links: &Links, supply: &Supply) -> Vec<bool> {
+/// For each module, whether it shows that it is not for every install: it imports what only an
+/// extra, one platform or a plugin's host brings, or the distribution itself imports it with care.
+fn opt_in_modules(dist: &Distribution, links: &Links, supply: &Supply) -> Vec<bool> {
     let is_optional = |need: usize| {
         let need = &supply.needs[need];
         let guesses_extra = || {
@@ -132,8 +135,17 @@ fn importers_of_extras(dist: &Distribution, links: &Links, supply: &Supply) -> V
                 provision.requirements.iter().all(|&index| !dist.is_required(&dist.requires[index]))
             })
         };
-        supply.covered(dist, need, &[]).is_empty()
-            && (!supply.extras_for(dist, need).is_empty() || guesses_extra())
+        let mut plugins = dist.entry_points.iter().filter(|entry| !entry.is_script());
+        match supply.covered(dist, need, &[]) {
+            covered if covered.is_empty() => {
+                !supply.extras_for(dist, need).is_empty()
+                    || guesses_extra()
+                    || plugins.any(|entry| is_host(&entry.group, &need.name))
+            }
+            covered => {
+                dist.targets.platforms().any(|os| !covered.intersects(Targets::platform(os)))
+            }
+        }
     };
     let optional: Vec<bool> = (0..supply.needs.len()).map(is_optional).collect();
     let mut importers: Vec<Vec<ModuleId>> =
@@ -153,6 +165,18 @@ fn importers_of_extras(dist: &Distribution, links: &Links, supply: &Supply) -> V
     while let Some(module) = waiting.pop() {
         if !std::mem::replace(&mut marked[module], true) {
             waiting.extend(&importers[module]);
+        }
+    }
+    // One that is also imported without care is on the import path by that chain.
+    for link in links.iter().filter(|link| dist.is_runtime(link.importer)) {
+        let When { timing, guard, holds } = link.import(dist).when;
+        if let Target::Own(module) = link.target
+            && timing <= Timing::Deferred
+            && (guard != Guard::None || !holds.possible.contains(dist.targets))
+        {
+            let importer = &dist.modules[link.importer].name;
+            let is_entered = |&id: &ModuleId| !dotted::is_within(importer, &dist.modules[id].name);
+            dist.modules.lineage(module).take_while(is_entered).for_each(|id| marked[id] = true);
         }
     }
     marked

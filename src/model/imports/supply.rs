@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::dist::normalize;
 use crate::model::conventions::name_spells;
 use crate::model::{Catalog, Distribution, Evidence, Namespaces};
-use crate::python::Name;
+use crate::python::{Name, stdlib};
 use crate::targets::Targets;
 use crate::{dotted, known};
 
@@ -156,20 +156,19 @@ impl Supply {
                     .flat_map(|(_, projects)| projects)
                     .any(|project| normalize(project) == self.provisions[provision].project)
             };
+            // A backport may have any name that starts with its module's.
+            let is_open = owned_length == 0 || stdlib::module(&name).is_some();
+            let guessed = below(&self.guessed, &name.to_lowercase()).filter(|_| is_open);
+            let parts: Vec<usize> = below(&self.certain, &name).chain(guessed).collect();
             let (length, providers) = match self.longest(&name) {
                 Some((length, providers))
                     if length >= owned_length || providers.iter().any(is_owner) =>
                 {
                     (length, providers.to_vec())
                 }
-                // `import google.api` needs only that something is installed below it.
-                _ if self.is_divided(&name) => {
-                    let lower = name.to_lowercase();
-                    (
-                        name.len(),
-                        below(&self.certain, &name).chain(below(&self.guessed, &lower)).collect(),
-                    )
-                }
+                // `import google.api` needs only that something is installed below it. But
+                // `django-fsm` is not taken to install `django.fsm`, and so to provide `django`.
+                _ if !parts.is_empty() => (name.len(), parts),
                 _ if owned_length > 0 => (owned_length, Vec::new()),
                 _ => {
                     let is_shared = |prefix: &str| {

@@ -12,7 +12,9 @@ impl<'a> Scanner<'a> {
     pub(super) fn bind(&mut self, name: &'a str, value: Value, meaning: Meaning) {
         let typing_only = self.context.when.timing == Timing::Typing;
         self.scope.bind(name, meaning);
-        if self.context.block != Block::Module && !self.globals.contains(&name) {
+        let is_local = self.context.block != Block::Module && !self.globals.contains(&name);
+        // What is bound under `__main__` is never there to import.
+        if is_local || self.context.when.timing == Timing::Main {
             return;
         }
         let is_fallback = self.context.when.holds != Truth::TRUE

@@ -240,6 +240,13 @@ fn version_comparison(
 
 fn version_fields(subject: &Expr, scope: &Scope<'_>) -> Option<(usize, usize)> {
     let index = |expr: &Expr| integer(expr).map(|value| value.min(5) as usize);
+    if let Expr::Tuple(tuple) = subject {
+        let mut fields = tuple.elts.iter().map(|field| version_fields(field, scope));
+        let first = fields.next()??;
+        return fields.try_fold(first, |(start, end), next| {
+            next.filter(|next| next.0 == end).map(|next| (start, next.1))
+        });
+    }
     if let Expr::Subscript(subscript) = subject {
         return match &*subscript.slice {
             _ if !scope.is(&subscript.value, "sys.version_info") => None,

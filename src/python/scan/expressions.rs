@@ -78,6 +78,7 @@ impl<'a> Scanner<'a> {
     fn call(&mut self, call: &'a ExprCall) {
         let callee = self.scope.watched(&call.func);
         self.note_import_call(call, callee.as_deref());
+        callee.iter().for_each(|callee| self.note_keywords(call, callee));
         self.note_hook_call(call, callee.as_deref());
         self.note_namespace_call(call, callee.as_deref());
         self.within(Context { in_annotation: false, ..self.context }, |scanner| {

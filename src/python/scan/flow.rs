@@ -89,9 +89,9 @@ impl<'a> Scanner<'a> {
 
     pub(super) fn try_statement(&mut self, stmt: &'a StmtTry) {
         let handlers = stmt.handlers.iter().map(|ExceptHandler::ExceptHandler(handler)| handler);
-        let import_handler = handlers
-            .clone()
-            .find(|handler| handler.type_.as_deref().is_none_or(catches_import_errors));
+        let catches = |caught: &Expr| catches_import_errors(caught) || is_variable(caught);
+        let import_handler =
+            handlers.clone().find(|handler| handler.type_.as_deref().is_none_or(catches));
         let guard = match import_handler {
             Some(handler) if self.never_completes(&handler.body) => Guard::Reraised,
             Some(_) => Guard::Handled,
@@ -104,7 +104,14 @@ impl<'a> Scanner<'a> {
             && handlers.clone().all(|it| it.type_.as_deref().is_some_and(is_only_import_errors));
         let handled = guarded.handled || !stmt.handlers.is_empty();
         let tried = Context { handled, narrowly_guarded, ..guarded };
-        self.within(tried, |scanner| scanner.statements(&stmt.body));
+        // Any handler may be there for a probe, such as `get_ipython()`, that cuts the body short.
+        let is_probed = guard == Guard::None && !stmt.handlers.is_empty();
+        let probe = stmt.body.iter().position(|stmt| is_probed && !is_import(stmt));
+        let (sure, rest) = stmt.body.split_at(probe.map_or(stmt.body.len(), |at| at + 1));
+        self.within(tried, |scanner| {
+            scanner.statements(sure);
+            scanner.maybe(|scanner| scanner.statements(rest));
+        });
 
         let may_fail = Condition::always(Truth::at_most(may_fail_on(&stmt.body)));
         for handler in handlers {
@@ -114,7 +121,10 @@ impl<'a> Scanner<'a> {
                 scanner.statements(&handler.body);
             });
         }
-        self.within(guarded, |scanner| scanner.statements(&stmt.orelse));
+        self.within(guarded, |scanner| match is_probed {
+            true => scanner.maybe(|scanner| scanner.statements(&stmt.orelse)),
+            false => scanner.statements(&stmt.orelse),
+        });
         self.statements(&stmt.finalbody);
         if guard == Guard::Reraised && stmt.body.iter().any(is_import) {
             self.continue_if_present();
@@ -133,11 +143,22 @@ impl<'a> Scanner<'a> {
             let wraps_imports = manager.to_ascii_lowercase().contains("import");
             if wraps_imports || arguments.iter().any(catches_import_errors) {
                 context.when.guard = Guard::Handled;
+            } else if context.block != Block::Function
+                && !self.is_standard_manager(&item.context_expr)
+            {
+                // It may catch the error, or change where imports are found.
+                context.when.holds = context.when.holds & Truth::UNKNOWN;
             }
             context.handled |= matches!(manager, "suppress" | "raises" | "assertRaises");
             context.narrowly_guarded = false;
         }
         self.within(context, |scanner| scanner.statements(&stmt.body));
+    }
+
+    fn is_standard_manager(&self, manager: &Expr) -> bool {
+        let made_by = manager.as_call_expr().map_or(manager, |call| &call.func);
+        last_name(made_by) == Some("open")
+            || self.scope.watched(made_by).is_some_and(|name| !name.starts_with("unittest."))
     }
 }
 
@@ -145,13 +166,18 @@ fn is_import(stmt: &Stmt) -> bool {
     stmt.is_import_stmt() || stmt.is_import_from_stmt()
 }
 
-fn catches_import_errors(caught: &Expr) -> bool {
+pub fn catches_import_errors(caught: &Expr) -> bool {
     let classes = elements(caught).unwrap_or(std::slice::from_ref(caught));
     classes.iter().filter_map(last_name).any(|name| {
-        // A constant such as `IMPORT_ERRORS` is a tuple of classes that cannot be seen from here.
         matches!(name, "ImportError" | "ModuleNotFoundError" | "Exception" | "BaseException")
             || name.to_ascii_lowercase().contains("import")
     })
+}
+
+/// A name such as `ERRORS` is no class, and holds classes that cannot be seen from here.
+fn is_variable(caught: &Expr) -> bool {
+    let is_one_case = |name: &str| name == name.to_uppercase() || name == name.to_lowercase();
+    caught.as_name_expr().is_some_and(|name| is_one_case(&name.id))
 }
 
 fn is_only_import_errors(caught: &Expr) -> bool {

@@ -1,6 +1,6 @@
 //! Expressions and names that some Pythons cannot evaluate.
 
-use ruff_python_ast::{Expr, ExprBinOp, ExprContext, ExprName, ExprSubscript, Operator};
+use ruff_python_ast::{Expr, ExprBinOp, ExprCall, ExprContext, ExprName, ExprSubscript, Operator};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::Scanner;
@@ -69,7 +69,7 @@ impl Scanner<'_> {
     pub(super) fn note_stdlib_name(&mut self, chain: &Expr, qualified: &Qualified) {
         let Some((name, supported)) = stdlib::restricted_name(&qualified.name) else { return };
         if chain.as_attribute_expr().is_some_and(|attribute| attribute.ctx == ExprContext::Store) {
-            self.patched.push(name.into());
+            self.source.patched.push(name.into());
         }
         // Where the whole module is lacking, its import has failed already.
         let imported = stdlib::module(dotted::top_level(name)).unwrap_or(Targets::ALL);
@@ -144,11 +144,28 @@ impl Scanner<'_> {
         expr.is_none_literal_expr() || self.scope.watched(class).is_some_and(is_type)
     }
 
-    pub(super) fn finish_hazards(&mut self) {
-        self.patched.sort_unstable();
-        self.source.hazards.retain(|hazard| self.patched.binary_search(&hazard.what).is_err());
-        self.source.hazards.shrink_to_fit();
+    /// `dataclass(slots=True)`.
+    pub(super) fn note_keywords(&mut self, call: &ExprCall, callee: &str) {
+        for keyword in &call.arguments.keywords {
+            let Some(name) = &keyword.arg else { continue };
+            let Some(supported) = takes_keyword(callee, name) else { continue };
+            let Some(function) = self.scope.qualified(&call.func, true) else { continue };
+            let what = [callee, "(", name, "=...)"].into_iter().collect();
+            self.hazard(HazardKind::Name, what, supported, function.bound_on, keyword.start());
+        }
     }
+}
+
+/// The Pythons on which a function takes a keyword, for those that are often used at import time.
+fn takes_keyword(function: &str, keyword: &str) -> Option<Targets> {
+    Some(since(match (function, keyword) {
+        ("dataclasses.dataclass", "slots" | "kw_only" | "match_args")
+        | ("dataclasses.field", "kw_only") => 10,
+        ("dataclasses.dataclass", "weakref_slot") => 11,
+        ("typing.TypeVar", "infer_variance") => 12,
+        ("typing.TypeVar" | "typing.ParamSpec" | "typing.TypeVarTuple", "default") => 13,
+        _ => return None,
+    }))
 }
 
 /// The Pythons on which a class of the standard library takes a subscript.

@@ -15,6 +15,15 @@ impl Scanner<'_> {
         self.source.hooks.push(Hook { kind, timing: self.context.when.timing, site });
     }
 
+    /// These projects teach Python to import source in another language.
+    pub(super) fn note_finder_import(&mut self, module: &str, start: TextSize) {
+        const FINDERS: [&str; 6] =
+            ["coconut", "cppimport", "hy", "maturin_import_hook", "pyximport", "rustimport"];
+        if FINDERS.contains(&crate::dotted::top_level(module)) {
+            self.hook(HookKind::Finder, start);
+        }
+    }
+
     fn is_sys_modules(&self, expr: &Expr) -> bool {
         self.scope.is(expr, "sys.modules")
     }
@@ -25,7 +34,7 @@ impl Scanner<'_> {
             return Some(HookKind::PackagePath);
         }
         match self.scope.watched(expr)?.as_str() {
-            "sys.path" => Some(HookKind::SysPath),
+            "sys.path" | "os.sys.path" => Some(HookKind::SysPath),
             "sys.meta_path" | "sys.path_hooks" => Some(HookKind::Finder),
             _ => None,
         }

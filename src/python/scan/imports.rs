@@ -78,6 +78,9 @@ impl<'a> Scanner<'a> {
 
     fn record(&mut self, (anchor, module, names): Requested, start: TextSize) {
         let site = self.site(start);
+        if anchor == Anchor::Absolute {
+            self.note_finder_import(&module, start);
+        }
         let Context { when, narrowly_guarded, .. } = self.context;
         self.source.imports.push(Import { anchor, module, names, when, narrowly_guarded, site });
     }

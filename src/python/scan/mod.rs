@@ -17,6 +17,7 @@ use ruff_python_ast::{Stmt, StmtFunctionDef};
 use ruff_text_size::TextSize;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::flow::catches_import_errors;
 use self::scope::Scope;
 use self::syntax::Older;
 use super::lines::Lines;
@@ -73,8 +74,7 @@ struct Scanner<'a> {
     lazy_modules: Vec<&'a str>,
     strings: Vec<&'a str>,
     computes_an_import: bool,
-    /// Standard-library names that the file assigns itself.
-    patched: Vec<Name>,
+
     seen_attributes: FxHashSet<(Anchor, Name, Timing)>,
     /// What the parser accepts and the compiler does not.
     compile_error: Option<(&'static str, TextSize)>,
@@ -104,7 +104,7 @@ impl<'a> Scanner<'a> {
             lazy_modules: Vec::new(),
             strings: Vec::new(),
             computes_an_import: false,
-            patched: Vec::new(),
+
             seen_attributes: FxHashSet::default(),
             compile_error: None,
         }
@@ -153,7 +153,6 @@ impl<'a> Scanner<'a> {
         }
         self.finish_imports();
         self.finish_bindings();
-        self.finish_hazards();
 
         Ok(self.source)
     }

@@ -9,6 +9,7 @@ use crate::recipe::paths::{Patterns, clean, join};
 fn hand_over(build: &mut Build<'_>) {
     build.recipe.generates_code = true;
     build.recipe.external_build = true;
+    build.recipe.compiles_unnamed = true;
 }
 
 pub fn read_maturin(build: &mut Build<'_>, pyproject: &Node) -> bool {

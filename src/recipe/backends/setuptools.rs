@@ -74,6 +74,7 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
         || has_commands
         || setup.has_side_effects
         || ["ext_modules", "cffi_modules", "use_2to3"].iter().any(|n| options.get(n).is_set());
+    name_extensions(build, &options);
     for key in ["use_scm_version.write_to", "use_scm_version.version_file"] {
         build.writes(&options.call.get(key));
     }
@@ -129,6 +130,24 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let all_data = data.flag().unwrap_or(data.is_set() || pyproject.get("project").is_set());
     place_packages(build, &options, &packages, &folders, &excluded.collect(), all_data);
     true
+}
+
+/// An extension at the top would otherwise be taken for another project's module.
+fn name_extensions(build: &mut Build<'_>, options: &Options) {
+    let extensions = options.get("ext_modules");
+    build.recipe.compiles_unnamed |= options.get("cffi_modules").is_set()
+        || options.get("rust_extensions").is_set()
+        || !extensions.is_known()
+        || (extensions.is_set() && extensions.items().is_empty());
+    for extension in extensions.items().iter().filter(|_| !options.get("ext_package").is_set()) {
+        match extension.get("name").text() {
+            Some(name) if dotted::is_identifier(name) => {
+                build.recipe.generated.push(format!("{name}.so"))
+            }
+            Some(name) if dotted::is_valid(name) => {}
+            _ => build.recipe.compiles_unnamed = true,
+        }
+    }
 }
 
 /// Resolves a `find` directive into the packages and those that it excludes.

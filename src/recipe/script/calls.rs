@@ -9,7 +9,7 @@ use super::expressions::{attribute_of, join_paths};
 use super::objects::{Item, Object};
 use crate::dotted;
 use crate::recipe::layout;
-use crate::recipe::paths::clean;
+use crate::recipe::paths::{clean, is_glob};
 
 /// Functions that may create files which a later line reads.
 const SIDE_EFFECTS: [&str; 12] = [
@@ -167,6 +167,13 @@ impl<'a> Script<'a> {
                 self.open(path, mode, arguments.offset)
             }
             "runpy.run_path" => self.open(path, None, arguments.offset),
+            "importlib.util.spec_from_file_location"
+            | "importlib.machinery.SourceFileLoader"
+            | "imp.load_source" => {
+                let source = self.argument(arguments, 1, "location")?;
+                self.open(&source.object, None, arguments.offset);
+                Object::Unknown
+            }
             "os.path.join" | "posixpath.join" | "pathlib.Path" | "pathlib.PurePath" => {
                 arguments.texts().map_or(Object::Unknown, join_paths)
             }
@@ -218,11 +225,31 @@ impl<'a> Script<'a> {
             }
             "Extension" | "Pybind11Extension" | "CppExtension" | "CUDAExtension" => {
                 let sources = self.argument(arguments, 1, "sources")?;
+                let name = self.argument(arguments, 0, "name")?;
+                self.insert(arguments.keywords, "name", name);
                 self.insert(arguments.keywords, "sources", sources);
                 Some(Object::Dict(arguments.keywords))
             }
-            "cythonize" => self.argument(arguments, 0, "module_list").map(|item| item.object),
+            "cythonize" => {
+                let modules = self.argument(arguments, 0, "module_list")?;
+                self.open_cython_sources(&modules, arguments.offset);
+                Some(modules.object)
+            }
             _ => None,
+        }
+    }
+
+    /// Unlike setuptools, `cythonize` does not fall back to the C that a `.pyx` file gave.
+    fn open_cython_sources(&mut self, modules: &Item<'a>, offset: usize) {
+        let modules = self.freeze(modules, 3);
+        let extensions = modules.items().iter().map(|extension| extension.get("sources"));
+        for sources in extensions.chain([modules.clone()]) {
+            for source in sources.strings().filter(|it| it.ends_with(".pyx") && !is_glob(it)) {
+                let is_made = |end| self.members.find(&format!("{source}.{end}")).is_some();
+                if !["in", "tp"].into_iter().any(is_made) {
+                    self.open(&Object::Text(source.into()), None, offset);
+                }
+            }
         }
     }
 

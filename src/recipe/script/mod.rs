@@ -46,6 +46,7 @@ struct Use {
 
 struct Script<'a> {
     members: &'a Members,
+    build_requirements: Vec<String>,
     text: &'a str,
     /// The offset of each line end in `text`, and the start of each line in the stored bytes.
     lines: (Vec<usize>, Vec<usize>),
@@ -78,8 +79,9 @@ pub fn read(build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
     };
     let followed = python::with_syntax_tree(bytes, |body, text| {
         let mut script = Script::new(members, text, bytes);
+        script.build_requirements = build_requirements.to_vec();
         script.run_block(body);
-        script.finish(build, build_requirements)
+        script.finish(build)
     });
     followed.unwrap_or_else(|unparsed| {
         let message = match unparsed.past_limit {
@@ -102,6 +104,7 @@ impl<'a> Script<'a> {
         let starts = [0].into_iter().chain(ends(bytes).map(|end| end + 1)).collect();
         let mut script = Self {
             members,
+            build_requirements: Vec::new(),
             text,
             lines: (ends(text.as_bytes()).collect(), starts),
             scopes: vec![Scope::default()],
@@ -150,7 +153,7 @@ impl<'a> Script<'a> {
         (self.doubt == 0 && !self.has_moved).then_some(used)
     }
 
-    fn finish(mut self, build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
+    fn finish(mut self, build: &mut Build<'_>) -> Setup {
         let only_call = (self.calls.len() == 1 && self.fuel > 0).then(|| self.calls.remove(0));
         let (arguments, is_certain) =
             only_call.unwrap_or((Place::default().holding(Value::Unknown), false));
@@ -163,7 +166,7 @@ impl<'a> Script<'a> {
         for file in &self.opened {
             build.need(&file.name, &self.place(file.offset), "`setup.py` opens", absence(file));
         }
-        let own = OwnModules::new(build, &arguments, build_requirements, self.text);
+        let own = OwnModules::new(build, &arguments, &self.build_requirements, self.text);
         for module in &self.imported {
             if let Some(path) = own.absent(build, &module.name) {
                 let place = self.place(module.offset);

@@ -6,10 +6,13 @@ use ruff_text_size::Ranged;
 use super::objects::{Item, Object};
 use super::{DEEPEST, Script};
 use crate::dotted;
+use crate::python::catches_import_errors;
 
 /// Exceptions that neither an absent file nor an absent module raises.
 const UNRELATED_ERRORS: [&str; 4] =
     ["TypeError", "UnicodeDecodeError", "UnicodeError", "ValueError"];
+
+const README_CONVERTERS: [&str; 4] = ["m2r", "m2r2", "pandoc", "pypandoc"];
 
 /// The furthest jump that a statement may take.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -197,6 +200,18 @@ impl<'a> Script<'a> {
         let is_unrelated = |error: &Expr| {
             error.as_name_expr().is_some_and(|name| UNRELATED_ERRORS.contains(&name.id.as_str()))
         };
+        // A build is isolated, so a converter of readmes that it does not require is not there.
+        let is_absent = |name: &str| {
+            README_CONVERTERS.contains(&name)
+                && !self.build_requirements.iter().any(|it| it.starts_with(name))
+        };
+        if let ([Stmt::Import(import), ..], [ExceptHandler::ExceptHandler(fallback), ..]) =
+            (&attempt.body[..], &attempt.handlers[..])
+            && import.names.iter().any(|alias| is_absent(&alias.name))
+            && fallback.type_.as_deref().is_none_or(catches_import_errors)
+        {
+            return self.run_block(&fallback.body).max(self.run_block(&attempt.finalbody));
+        }
         // After a first statement, even an unrelated error may cut the body short.
         let lets_it_through = handlers.clone().all(|handler| {
             attempt.body.len() == 1 && handler.type_.as_deref().is_some_and(is_unrelated)

@@ -39,7 +39,7 @@ fn an_uncertain_read_is_not_reported() {
     for script in [
         "open('HERE'); open('/etc/os-release'); open(name); open(path.join(home, 'GONE'))",
         "try:\n  open('GONE')\nexcept OSError:\n  pass",
-        "try:\n  import pypandoc\nexcept ImportError:\n  open('GONE')",
+        "try:\n  import Cython\nexcept ImportError:\n  open('GONE')",
         "if path.exists('GONE'):\n  open('GONE')",
         "if not Path('GONE').is_file():\n  fetch()\nopen('GONE')",
         "def read(n):\n  if skip:\n    return ''\n  return open(n).read()\nread('GONE')",

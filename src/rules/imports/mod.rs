@@ -2,6 +2,7 @@
 
 pub(super) mod broken_entry_point;
 pub(super) mod missing_module;
+mod platform_modules;
 pub(super) mod python_incompatible;
 mod requires_python;
 mod undeclared;

@@ -1,4 +1,6 @@
-use super::{OnPath, requires_python};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{OnPath, platform_modules, requires_python};
 use crate::dotted;
 use crate::model::conventions::is_vendored_module;
 use crate::model::{Chains, Distribution, Hooks, Link, ModuleId, Needs, Run, Target};
@@ -16,7 +18,8 @@ pub const RULE: Rule = Rule {
 `Requires-Python` and the wheel's tags tell installers to use this release on a Python that lacks \
 something it needs: syntax (`:=`, `match`), an annotation or expression that is evaluated \
 (`list[int]`, `X | Y`), or a module or name of the standard library that was added (`tomllib`, \
-`typing.Self`) or removed (`cgi`, `distutils`). Source that no Python parses is reported here too. \
+`typing.Self`) or removed (`cgi`, `distutils`). Source that no Python parses is reported here too, \
+as is a module such as `fcntl` in a wheel that is tagged for a system without it. \
 An open range is held to the policy's `max-python`, or else to the newest known Python.
 
 It is an error on the import path. It is a warning off it, and when no floor is declared. Version \
@@ -48,13 +51,17 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     requires_python::check(dist, report);
     let mut chains = Chains::default();
     unparsed_files(dist, &mut chains, report);
+    platform_modules::check(dist, &mut chains, report);
 
     let mut hooks = Hooks::of(dist);
+    let runtime = dist.modules.ids().filter(|&id| dist.is_runtime(id));
+    let sources = runtime.filter_map(|id| dist.modules[id].source.as_ref());
+    let patched: FxHashSet<&str> = sources.flat_map(|it| &it.patched).map(|it| &**it).collect();
     let compiled = compiled_despite_guards(dist);
     let mut found = Vec::new();
     for used in hazards(dist)
         .chain(stdlib_imports(dist))
-        .filter(|used| used.fails_on.intersects(dist.targets))
+        .filter(|used| used.fails_on.intersects(dist.targets) && !patched.contains(&*used.subject))
     {
         let on_path = OnPath::find(dist, used.module, |_| {
             if used.timing == Timing::ImportTime { used.fails_on } else { Targets::NONE }
@@ -239,7 +246,7 @@ fn unparsed_files(dist: &Distribution, chains: &mut Chains, report: &mut Report)
     let unparsed = files.filter_map(|file| {
         Some((file, dist.artifact.contents[file.member].source.as_ref()?.unparsed.as_deref()?))
     });
-    let modules: rustc_hash::FxHashMap<usize, ModuleId> =
+    let modules: FxHashMap<usize, ModuleId> =
         dist.modules.ids().filter_map(|id| Some((dist.modules[id].member?, id))).collect();
     let python_3 = dist.targets - Targets::python(Python::TWO);
     for (file, Unparsed { reason, place, .. }) in unparsed {

@@ -56,7 +56,15 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             candidates.map(|provision| provision.project.as_str()).collect();
 
         let (shortfall, help) = shortfall(dist, link, need, &found);
-        let doubt = if unexplained.is_empty() { Hooks::DOUBT } else { "" };
+        let may_be_compiled = dist.layout.open
+            && dist.artifact.recipe.compiles_unnamed
+            && need.known_owner.is_none()
+            && need.providers.is_empty();
+        let doubt = match () {
+            () if unexplained.is_empty() => Hooks::DOUBT,
+            () if may_be_compiled => ", unless the sdist's build compiles it",
+            () => "",
+        };
         let message = format!(
             "{} needs `{}`{}, {shortfall}{doubt}",
             found.action(dist),
@@ -71,7 +79,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             Some(import.site),
             found.targets,
         ));
-        let is_doubtful = unexplained.is_empty()
+        let is_doubtful = !doubt.is_empty()
             || !candidates.is_empty()
             || import.when.guard != Guard::None
             || found.is_guessed(dist);

@@ -69,7 +69,10 @@ fn lacking(dist: &Distribution, link: &Link, need: &Need) -> Targets {
         return exposed & when.holds.possible;
     }
     // Code for one platform is often chosen in ways that cannot be seen; code for one Python seldom is.
-    let gap = exposed & when.holds.certain & never_covered(dist, need);
+    // A fallback for a newer module of the standard library is never certain, yet its Pythons are known.
+    let is_for_some = !when.holds.possible.contains(dist.targets);
+    let runs = if is_for_some { when.holds.possible } else { when.holds.certain };
+    let gap = exposed & runs & never_covered(dist, need);
     gap.pythons()
         .map(Targets::python)
         .map(|python| python & dist.targets)

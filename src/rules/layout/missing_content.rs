@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
     explanation: "\
 A wheel installs nothing and requires nothing, or is empty although its sdist or its entry points \
 say that it has modules. That is what a build gives when its package list matches no folder. A \
-metapackage, which only requires others, passes.
+metapackage, which only requires others, passes. An sdist whose configuration selects none of its \
+code is refused too, as is an editable wheel, and one whose only package has lost its folder. One \
+whose only package has a hyphen in its name is a warning.
 
 It is also an error when a pattern in the `require` of the policy's `[wheel]` or `[sdist]` matches \
 no file, or when a wheel lacks a module that its `owns` or `public` lists.",
@@ -40,15 +42,25 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
             }
         }
     }
+    const HELP: &str = "check that the build's package list matches the folder that holds the code";
     if dist.kind() == Kind::Sdist {
+        // With a wheel in the run, that shows what the build gives.
+        let is_alone = run.release_of(dist).all(|other| other.kind() == Kind::Sdist);
+        if let Some(code) = dist.artifact.recipe.unselected.as_ref().filter(|_| is_alone) {
+            let message =
+                format!("the sdist builds an empty wheel: its configuration leaves out `{code}`");
+            report.add(Problem::new(dist.name(), message).member(code).help(HELP));
+        }
         return;
     }
-    if let Some(reason) = emptiness(run, dist) {
+    if let Some(reason) = misplacement(dist).or_else(|| emptiness(run, dist)) {
         let problem = Problem::new(dist.name(), format!("the wheel of `{}` {reason}", dist.name()));
-        return report
-            .add(problem.help(
-                "check that the build's package list matches the folder that holds the code",
-            ));
+        return report.add(problem.help(HELP));
+    }
+    if is_unspellable(dist) {
+        let message = "the wheel's only package has a hyphen in its name, so no `import` statement can spell it";
+        let problem = Problem::new(dist.name(), message).help("rename its folder").doubtful();
+        report.add(problem);
     }
     let own = run.policy.of(dist.name());
     let public = own.public.iter().flatten().map(|public| ("public", &*public.module));
@@ -64,13 +76,36 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     }
 }
 
+/// How the wheel's code is there, and cannot be imported under its name.
+fn misplacement(wheel: &Distribution) -> Option<&'static str> {
+    let (layout, modules) = (&wheel.layout, &wheel.modules);
+    let is_absolute = |folder: &String| folder.starts_with('/') || folder.get(1..3) == Some(":/");
+
+    let has_package =
+        modules.top_level().any(|id| modules[id].is_package && modules.holds_code(id));
+    if modules.is_empty() && layout.search_folders.iter().any(is_absolute) {
+        Some("is an editable one: it only points at a folder of the machine that built it")
+    } else if layout.find("__init__.py").is_some() && !has_package && wheel.claims.is_empty() {
+        Some("has lost its package's folder: `__init__.py` lands at the top of `site-packages`")
+    } else {
+        None
+    }
+}
+
+/// A host may load such a package by its name as a string, so this is no certain defect.
+fn is_unspellable(wheel: &Distribution) -> bool {
+    let mut top_level = wheel.modules.top_level().map(|id| &wheel.modules[id]);
+    wheel.modules.top_level().next().is_some()
+        && wheel.entry_points.is_empty()
+        && top_level.all(|package| package.name.contains('-') && package.has_initializer())
+}
+
 fn emptiness(run: &Run, wheel: &Distribution) -> Option<&'static str> {
     // A licence or a readme at the top is no product.
     let is_paperwork = |path: &str| {
-        !path.contains('/')
-            && ["LICEN", "README", "CHANGE", "COPYING", "NOTICE"]
-                .iter()
-                .any(|start| path.starts_with(start))
+        let starts = ["LICEN", "README", "CHANGE", "COPYING", "NOTICE"];
+        path.ends_with("/py.typed")
+            || (!path.contains('/') && starts.iter().any(|start| path.starts_with(start)))
     };
     if !wheel.layout.library.iter().all(|file| is_paperwork(&file.path))
         || !wheel.layout.elsewhere.is_empty()
