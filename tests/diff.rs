@@ -170,6 +170,20 @@ fn only_a_gate_makes_a_change_fail() {
 }
 
 #[test]
+fn a_wider_marker_or_an_implied_extra_is_a_new_requirement() {
+    let extra = "Provides-Extra: e\nRequires-Dist: rich; extra == 'e'\n";
+    let workspace = Workspace::new(&format!(
+        "=== old/acme-1.0-py3-none-any.whl\n{extra}Requires-Dist: colorama; os_name == 'nt'\n\
+         === new/acme-2.0-py3-none-any.whl\n{extra}Requires-Dist: colorama\nRequires-Dist: acme[e]\n"
+    ));
+    let new_projects = |arguments| {
+        workspace.run(&format!("diff {arguments} --format json")).json()["comparisons"][0]["new_projects"].clone()
+    };
+    assert_eq!(new_projects("old new"), json!(["colorama", "rich"]));
+    assert_eq!(new_projects("new old"), json!([]));
+}
+
+#[test]
 fn a_name_that_is_gone_is_removed() {
     for (old, new, removed) in [
         ("def a(): pass", "", "acme.a"),
@@ -177,6 +191,8 @@ fn a_name_that_is_gone_is_removed() {
         ("from ._b import *\n--- acme/_b.py\na = 1", "from ._b import *\n--- acme/_b.py", "acme.a"),
         ("from ._b import a\n--- acme/_b.py\na = 1", "--- acme/_b.py\na = 1", "acme.a"),
         ("--- acme/b/__init__.py\na = 1\n--- acme/b/c.py", "", "acme.b"),
+        ("__all__ = ['a']\na = 1", "__all__ = ['a']", "acme.a"),
+        ("--- acme/test/__init__.py\n__all__ = ['a']\na = 1", "", "acme.test"),
     ] {
         assert_eq!(api(old, new)["removed"], json!([removed]), "{old}");
     }
@@ -187,6 +203,7 @@ fn a_name_that_can_still_be_imported_is_not_removed() {
     for (old, new) in [
         ("def a(): pass", "from ._b import a\n--- acme/_b.py\ndef a(): pass"),
         ("def a(): pass", "from other import a"),
+        ("if __name__ == '__main__':\n    a = 1", ""),
         ("def a(): pass", "from other import *"),
         ("--- acme/b.py\na = 1", "--- acme/b/__init__.py\na = 1"),
         ("--- acme/b.py\na = 1", "--- acme/b.abi3.so"),

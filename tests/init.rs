@@ -204,3 +204,12 @@ fn nothing_is_written_for_an_artifact_that_cannot_be_read() {
     assert!(ran.code == 1 && ran.stdout.contains("invalid-archive"), "{}", ran.stdout);
     assert!(!workspace.path("wheelgate.toml").exists());
 }
+
+#[test]
+fn a_baseline_never_lifts_a_size_budget() {
+    let policy = "[rules]\noversized = 'error'\n[wheel]\nmax-size = '10 B'\n";
+    let wheel = "=== acme-1.0-py3-none-any.whl\n--- acme.py\n";
+    let workspace = Workspace::new(&format!("{wheel}=== wheelgate.toml\n{policy}"));
+    assert_eq!(workspace.run("init --baseline --append").code, 1);
+    assert_eq!(workspace.run("check").code, 1);
+}

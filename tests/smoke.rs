@@ -124,7 +124,8 @@ fn works_without_is_absent_after_a_plain_install_and_blocked_after_extras() {
 
     let needed = acme(&format!("{EXTRAS}--- acme.py\n__import__('bo' + 'to')\n{LINKS}{policy}"));
     let ran = needed.smoke("--find-links links --extra aws");
-    ran.expect(1, &["error smoke-failure acme acme.py:1"]).says("blocked");
+    let found = ["error forbidden-import boto acme.py:1", "error smoke-failure acme acme.py:1"];
+    ran.expect(1, &found).says("blocked");
 
     let guarded = "--- acme.py\ntry: import boto\nexcept ImportError: pass\n";
     let fine = acme(&format!("{EXTRAS}{guarded}{LINKS}{policy}"));
@@ -265,4 +266,43 @@ time.sleep(600)
         assert_eq!(child.wait().unwrap().code(), Some(2));
         assert_nothing_is_left(&workspace);
     }
+}
+
+#[test]
+fn a_call_at_import_time_may_not_try_what_it_works_without() {
+    let policy = "=== wheelgate.toml\n[distribution.acme]\nworks-without = ['boto']\n";
+    let lazy = "--- acme.py\ndef load():\n try: import boto\n except ImportError: pass\n";
+    acme(&format!("{lazy}{policy}")).smoke("").expect(0, &[]);
+    let called = acme(&format!("{lazy}load()\n{policy}"));
+    called.smoke("").expect(1, &["error forbidden-import boto acme.py:2"]);
+}
+
+#[test]
+fn a_sibling_behind_an_extra_is_not_taken_from_elsewhere() {
+    let policy = "=== wheelgate.toml\n[release]\ndistributions = ['acme', 'boto']\n";
+    let workspace = acme(&format!("{EXTRAS}--- acme.py\n{LINKS}{policy}"));
+    let ran = workspace.smoke("--find-links links --extra aws");
+    ran.expect(1, &["error smoke-failure acme"]).says("its sibling `boto` is not in the run");
+}
+
+#[test]
+fn a_path_file_that_raises_is_a_failure() {
+    let workspace = acme("--- acme.py\n--- acme.pth\nimport nowhere\n");
+    workspace.smoke("").expect(1, &["error smoke-failure acme.pth acme.pth"]).says("nowhere");
+}
+
+#[test]
+fn the_observer_loads_no_module_for_the_artifact() {
+    let policy = "=== wheelgate.toml\n[[forbid]]\nfrom = ['acme']\nto = ['boto']\n";
+    let workspace = acme(&format!("--- acme.py\nimport concurrent\nconcurrent.futures\n{policy}"));
+    workspace.smoke("").expect(1, &["error smoke-failure acme acme.py:2"]);
+}
+
+#[test]
+fn the_observer_sees_importlibs_own_dunder_import() {
+    let policy = "=== wheelgate.toml\n[[forbid]]\nfrom = ['acme']\nto = ['other']\n";
+    let code = "--- acme.py\nimport importlib\nimportlib.__import__('oth' + 'er')\n--- other.py\n";
+    acme(&format!("{code}{policy}"))
+        .smoke("")
+        .expect(1, &["error forbidden-import other acme.py:2"]);
 }

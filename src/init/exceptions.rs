@@ -35,7 +35,10 @@ pub struct Amended {
 
 /// Accepts every present error. `table` is where its exceptions go, such as `tool.wheelgate.allow`.
 pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Amended> {
-    add(policy, table, &Vec::from_iter(&bench.try_policy(policy)?.defects), &BASELINE, bench)
+    let trial = bench.try_policy(policy)?;
+    // An exception to a size budget would lift it for good.
+    let is_narrow = |defect: &&Defect| !(defect.rule == "oversized" && defect.path.is_none());
+    add(policy, table, &Vec::from_iter(trial.defects.iter().filter(is_narrow)), &BASELINE, bench)
 }
 
 pub(super) fn add(

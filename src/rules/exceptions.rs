@@ -96,7 +96,7 @@ impl<'r> Exceptions<'r> {
             let problem = Problem::new(rule, format!("this exception matches no `{rule}` finding"))
                 .cause(exception.rule.span().start.to_string());
             policy.place(
-                problem.help(format!("delete it; its reason was: {}", exception.reason)),
+                problem.help(format!("delete it, or set `optional = true` if only `smoke` or other builds need it; its reason was: {}", exception.reason)),
                 exception.rule.span(),
             )
         };

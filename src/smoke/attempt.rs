@@ -12,8 +12,11 @@ use super::observer::{Answer, Observer, Plan, Record};
 use super::routes;
 use super::trial::{Bench, Trial, fault_of};
 use crate::dist::clip;
+use crate::dotted;
 use crate::model::{Absent, Distribution, Form};
+use crate::policy::Level;
 use crate::problem::Problem;
+use crate::rules::FORBIDDEN_IMPORT;
 use crate::words::{counted, listed};
 
 pub struct Attempt<'a> {
@@ -117,7 +120,7 @@ impl<'a> Attempt<'a> {
             let help = "move the requirement that brings it to an extra";
             self.trial.fail(Problem::new(present, message).help(help));
         }
-        self.trial.steps.push(format!("found none of the {} it works without", self.absent.len()));
+        self.trial.steps.push("found nothing that it must work without".to_owned());
         Ok(())
     }
 
@@ -143,13 +146,23 @@ impl<'a> Attempt<'a> {
         extras: &[String],
         has_extras: bool,
     ) -> anyhow::Result<()> {
-        let works = self.import_under(self.plan.clone(), environment, extras)?;
+        let mut plan = self.plan.clone();
+        if self.guards_absent(extras) {
+            let modules = self.absent.iter().flat_map(|absent| &absent.modules);
+            plan.watched.extend(modules.map(|module| dotted::top_level(module).to_owned()));
+        }
+        let works = self.import_under(plan, environment, extras)?;
         if works && has_extras && !self.absent.is_empty() && !self.present(environment)?.is_empty()
         {
             let blocked = self.absent.iter().flat_map(|absent| absent.modules.clone()).collect();
             self.import_under(Plan { blocked, ..self.plan.clone() }, environment, &[])?;
         }
         Ok(())
+    }
+
+    /// Whether targets with these extras must load without trying what `works-without` lists.
+    fn guards_absent(&self, extras: &[String]) -> bool {
+        extras.is_empty() && self.bench.selection.level(FORBIDDEN_IMPORT.name) != Level::Off
     }
 
     /// Each import has a process of its own, since an earlier one can hide a circular import.
@@ -169,8 +182,13 @@ impl<'a> Attempt<'a> {
             if let Some(Answer::Failed(raised)) = answer {
                 return Ok(Some(target.failure(&doing, raised, &self.installed)));
             }
-            if answer.is_none() {
-                finished.fault.get_or_insert_with(|| "ended the process".to_owned());
+            if let Some(problem) = imports::startup_failure(self.wheel, &finished.output) {
+                return Ok(Some(problem));
+            }
+            match (answer, &mut finished.fault) {
+                (None, fault) => drop(fault.get_or_insert_with(|| "ended the process".to_owned())),
+                (Some(_), Some(fault)) => *fault = format!("worked, and then Python {fault}"),
+                (Some(_), None) => {}
             }
             Ok(fault_of(&finished, &target.module, &doing))
         };
@@ -179,7 +197,15 @@ impl<'a> Attempt<'a> {
         let failures = imports::one_for_each_cause(failures.into_iter().flatten().collect());
         let works = failures.iter().all(|problem| problem.doubtful);
         failures.into_iter().for_each(|problem| self.trial.fail(problem));
-        self.judge(&observer.finish()?);
+        let records = observer.finish()?;
+        self.judge(&records);
+        if works && self.guards_absent(extras) {
+            self.trial.problems.extend(routes::early_imports(
+                &self.absent,
+                &self.installed,
+                &records,
+            ));
+        }
         Ok(works)
     }
 

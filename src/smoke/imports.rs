@@ -7,6 +7,7 @@ use super::observer::Raised;
 use super::process::useful_end;
 use crate::dist::clip;
 use crate::dotted;
+use crate::member::file_name;
 use crate::model::conventions::is_host;
 use crate::model::{Distribution, Origin};
 use crate::policy::Policy;
@@ -133,6 +134,16 @@ fn extra_provides(wheel: &Distribution, module: &str) -> bool {
     let supply = &wheel.imports.supply;
     let mut needs = supply.needs.iter().filter(|need| dotted::is_within(&need.name, module));
     needs.any(|need| !supply.extras_for(wheel, need).is_empty())
+}
+
+/// Python prints the failure of a `.pth` file each time that it starts, and goes on.
+pub fn startup_failure(wheel: &Distribution, output: &str) -> Option<Problem> {
+    let complaint = output.lines().find(|line| line.starts_with("Error processing line"))?;
+    let mut files = wheel.artifact.path_files.iter().map(|(path, _)| path);
+    let path = files.find(|path| complaint.ends_with(&format!(" {}:", file_name(path))))?;
+    let problem =
+        Problem::new(path, format!("`{}` raises each time that Python starts", clip(path)));
+    Some(Problem { output: useful_end(output), ..problem.member(path).cause(path) })
 }
 
 /// An initializer that raises fails every import below it.

@@ -8,10 +8,10 @@ use std::process::Command;
 use anyhow::{Context, anyhow, bail};
 use url::Url;
 
-use super::Options;
 use super::interpreter::{Interpreter, python_in};
 use super::process::{Finished, Limit, Runner, useful_end};
 use super::siblings::{asked_for_extras, has_extra_in};
+use super::{Options, uv_settings};
 use crate::dist::normalize;
 use crate::member::Kind;
 use crate::model::Distribution;
@@ -199,6 +199,10 @@ impl<'a> Installer<'a> {
             command = self.runner.command(uv);
             command.args(for_uv).arg("--python").arg(environment.python());
             command.args(["--offline", "--no-config"].iter().filter(|_| offline));
+            if let Some(settings) = uv_settings::without_overrides(&std::env::current_dir()?) {
+                fs::write(environment.folder().join("uv.toml"), settings)?;
+                command.current_dir(environment.folder());
+            }
         } else {
             command = self.runner.command(environment.python());
             match &self.tool {

@@ -15,6 +15,7 @@ mod request;
 mod routes;
 mod siblings;
 mod trial;
+mod uv_settings;
 mod verdict;
 
 use std::ffi::OsString;

@@ -35,6 +35,7 @@ OWN = tuple(PLAN["own"])
 places: dict[str, str] = {}
 seen: set[object] = set()
 wrappers: list[tuple[Any, str, object]] = []
+pools: set[object] = set()
 reloaded: set[int] = set()
 submitting = threading.local()
 writing = threading.RLock()
@@ -110,9 +111,7 @@ def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
     wrappers.append((owner, name, wrapper))
 
 
-def watch_imports() -> None:
-    real_import, real_import_module = builtins.__import__, importlib.import_module
-
+def observing(real_import: Callable[..., Any]) -> Callable[..., Any]:
     def observed_import(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
@@ -121,29 +120,49 @@ def watch_imports() -> None:
         # What the standard library imports for itself is no part of any chain.
         if not isinstance(file, str) or place(file) or place(sys._getframe(1).f_code.co_filename):
             package = scope.get("__package__") or getattr(scope.get("__spec__"), "parent", None)
-            names = fromlist if isinstance(fromlist, (list, tuple)) else ()
+            names = fromlist if isinstance(fromlist, (list, tuple, set, frozenset, dict)) else ()
             note_import(name, package, level, names)
-        return real_import(name, globals, locals, fromlist, level)
+        module = real_import(name, globals, locals, fromlist, level)
+        watch_pools()
+        return module
+
+    return observed_import
+
+
+def watch_imports() -> None:
+    real_import_module = importlib.import_module
 
     def import_module(name: str, package: str | None = None) -> Any:
         if isinstance(name, str):
             note_import(name.lstrip("."), package, len(name) - len(name.lstrip(".")), ())
-        return real_import_module(name, package)
+        module = real_import_module(name, package)
+        watch_pools()
+        return module
 
-    wrap(builtins, "__import__", observed_import)
+    wrap(builtins, "__import__", observing(builtins.__import__))
+    wrap(importlib, "__import__", observing(importlib.__import__))
     wrap(importlib, "import_module", import_module)
 
 
 def watch_threads() -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    real_start, real_submit = threading.Thread.start, ThreadPoolExecutor.submit
+    real_start = threading.Thread.start
 
     def start(self: threading.Thread) -> None:
         # A pool's worker serves many callers, so it inherits from each task and not from the first.
         if not getattr(submitting, "now", False):
             vars(self)[INHERITED] = stack()
         real_start(self)
+
+    wrap(threading.Thread, "start", start)
+
+
+def watch_pools() -> None:
+    """Wraps the executor once something else has loaded it."""
+    pool = getattr(sys.modules.get("concurrent.futures.thread"), "ThreadPoolExecutor", None)
+    if pool is None or pool in pools:
+        return
+    pools.add(pool)
+    real_submit = pool.submit
 
     def submit(self: Any, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         inherited = stack()
@@ -161,8 +180,7 @@ def watch_threads() -> None:
         finally:
             submitting.now = False
 
-    wrap(threading.Thread, "start", start)
-    wrap(ThreadPoolExecutor, "submit", submit)
+    wrap(pool, "submit", submit)
 
 
 def steer_search() -> None:

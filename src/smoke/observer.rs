@@ -123,7 +123,7 @@ impl<'a> Observer<'a> {
             "import sys, {MODULE}; args = sys.argv[1:]; del sys.argv[1:]; {MODULE}.{function}(*args)"
         );
         let mut command = self.runner.command(self.environment.python());
-        command.args(["-I", "-c", &code]).arg(&answer).args(args).current_dir(empty);
+        command.args(["-I", "-u", "-c", &code]).arg(&answer).args(args).current_dir(empty);
         let finished = self.execute(command, Limit::Short)?;
         let mut answer = lines_of(&answer).pop();
         if let Some(Answer::Failed(Raised { error, traceback, .. })) = &mut answer {

@@ -73,6 +73,19 @@ pub fn differences(
     differ(copied, "has other code than the shipped wheel in", true);
     differ(generated, "has, perhaps because a build rewrites it, other code in", false);
 
+    let is_data = |path: &&&str| role(path) == Role::Data;
+    let data = ours.keys().filter(is_data).filter(|path| {
+        theirs.get(**path).is_some_and(|other| comparable && other.sha256 != ours[**path].sha256)
+    });
+    differ(
+        data.copied().collect(),
+        "has, perhaps because a build rewrites it, other data in",
+        false,
+    );
+
+    let (ours, theirs) = (outside_library(shipped), outside_library(built));
+    differ(ours.difference(&theirs).copied().collect(), "lacks the shipped wheel's", comparable);
+
     let (ours, theirs) = (declarations(shipped), declarations(built));
     for (has, lacks, how) in
         [(&ours, &theirs, "does not declare"), (&theirs, &ours, "alone declares")]
@@ -94,6 +107,11 @@ fn files(wheel: &Distribution) -> BTreeMap<&str, &Member> {
             && !is_version_file(path, false)
     });
     library.map(|file| (file.path.as_str(), &wheel.artifact.members[file.member])).collect()
+}
+
+/// Its scripts, data and headers.
+fn outside_library(wheel: &Distribution) -> BTreeSet<&str> {
+    wheel.layout.elsewhere.iter().map(|file| file.path.as_str()).collect()
 }
 
 /// An extension's file is named after the Python that built it, and may stand for its source.

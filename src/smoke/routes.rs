@@ -6,8 +6,10 @@ use super::installed::{Installed, Shipped, module_at};
 use super::observer::{Frame, Import, Plan, Record};
 use crate::dist::clip;
 use crate::dotted;
+use crate::model::Absent;
 use crate::policy::{Forbid, Level, Policy};
 use crate::problem::{Problem, Step};
+use crate::python::Timing;
 use crate::rules::release::SMOKE_FAILURE;
 use crate::rules::{FORBIDDEN_IMPORT, Rule, SYS_MODULES_WRITE, Selection, covers, matched};
 use crate::words::listed;
@@ -71,6 +73,46 @@ pub fn judge(
         let problem = Problem::new(name, message).help("restore it before the process ends");
         problems.push((&SMOKE_FAILURE, installed.artifact(), problem));
     }
+    problems
+}
+
+/// What `works-without` lists, where the distribution imported it as it loaded, in a way that `check`
+/// cannot see: through a call, or by a computed name.
+pub fn early_imports(
+    absent: &[Absent],
+    installed: &Installed<'_>,
+    records: &[Record],
+) -> Vec<(&'static Rule, usize, Problem)> {
+    let early = |record: &Record| {
+        let Record::Import(import) = record else { return None };
+        let imported = absent.iter().find_map(|absent| absent.provides(&import.module))?;
+        let stack: Vec<_> = import.stack.iter().map(|frame| Caller::of(frame, installed)).collect();
+        let importer = stack.last()?;
+        let shipped = importer.shipped.as_ref().filter(|it| it.artifact == installed.artifact())?;
+        let module = installed.wheel().modules.find(&importer.module);
+        let source = module.and_then(|id| installed.wheel().modules[id].source.as_ref());
+        let mut written = source.into_iter().flat_map(|source| &source.imports);
+        if written
+            .any(|it| it.site.line == importer.frame.line && it.when.timing == Timing::ImportTime)
+        {
+            return None;
+        }
+        let message = format!(
+            "`{}` imported `{imported}` at import time, and `{}` must work without it",
+            importer.module,
+            shipped.dist.name()
+        );
+        let problem = Problem::new(imported, message)
+            .member(&shipped.member)
+            .line(importer.frame.line, "")
+            .chain(stack.iter().map(Caller::step).collect())
+            .help("call the function when its feature is used, and not as a module loads");
+        Some((&FORBIDDEN_IMPORT, shipped.artifact, problem))
+    };
+    let mut problems: Vec<_> = records.iter().filter_map(early).collect();
+    // Processes end in any order.
+    problems.sort_by_key(|(.., it)| (it.member.clone(), it.line, it.chain.len()));
+    problems.dedup_by_key(|(.., it)| (it.member.clone(), it.line));
     problems
 }
 
@@ -212,7 +254,8 @@ impl Boundary<'_> {
 
         let (importer, shipped) =
             stack.iter().rev().find_map(|it| Some((it, it.shipped.as_ref()?)))?;
-        let way = between.last().map(|last| format!(" by way of `{}`", last.name()));
+        let blamed = first(Side::Neutral).filter(|_| !forbid.through.is_empty()).or(between.last());
+        let way = blamed.map(|caller| format!(" by way of `{}`", caller.name()));
         let name = forbid.name.as_ref().map(|name| format!(": {name}"));
         let message = format!(
             "`{}` imported `{}`{} as it ran, which the policy forbids{}",

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use super::attempt::Attempt;
 use super::installer::{Installer, is_plain_name};
 use super::process::{Finished, useful_end};
-use super::{NEEDS, Options, ReadPolicy, rebuilt, siblings};
+use super::{NEEDS, Options, ReadPolicy, imports, rebuilt, siblings};
 use crate::dist::clip;
 use crate::member::Kind;
 use crate::model::{Distribution, Input, Run, Surroundings};
@@ -131,7 +131,11 @@ impl Bench<'_> {
             .map(|project| &**project)
             .filter(|project| self.run.distributions.iter().all(|other| other.name() != *project))
             .collect();
-        self.installer.interpreter.requirements(dist, &[]).find_map(|requirement| {
+        let targets = imports::targets(dist, &self.run.policy);
+        let extras = targets.into_iter().flat_map(|target| target.extras);
+        let extras: Vec<String> = extras.chain(self.options.extras.iter().cloned()).collect();
+        let mut requirements = self.installer.interpreter.requirements(dist, &extras);
+        requirements.find_map(|requirement| {
             let needed = clip(&requirement.name);
             let is_remote = requirement.url.as_ref().is_some_and(|url| !url.starts_with("file:"));
             if absent.contains(&requirement.name.as_str()) {

@@ -84,7 +84,8 @@ fn untried_items(run: &Run, untried: &[Trial]) -> Vec<Item> {
         let shared = first
             .objection
             .as_deref()
-            .filter(|_| trials.iter().all(|it| it.objection == first.objection));
+            .filter(|_| trials.iter().all(|it| it.objection == first.objection))
+            .map(|why| why.replacen("it ", "each ", usize::from(trials.len() > 1)));
         let name = if trials.len() == 1 {
             name(run, first)
         } else {
@@ -93,7 +94,7 @@ fn untried_items(run: &Run, untried: &[Trial]) -> Vec<Item> {
         checklist::item(
             name,
             Status::Skipped,
-            shared.unwrap_or("they are for other platforms or Pythons"),
+            shared.unwrap_or_else(|| "they are for other platforms or Pythons".to_owned()),
         )
     };
     by_python.chunk_by(|a, b| a.python == b.python).map(item).collect()

@@ -94,7 +94,15 @@ impl<'a> Lister<'a> {
             let starred = || listing.names.get(name).map(|entry| entry.kind);
             let own =
                 source.binding(name).and_then(|own| self.offered(id, source, own, true, hops));
-            let kind = own.or_else(starred).unwrap_or(Kind::Name);
+            let is_there = || {
+                source.open_namespace
+                    || source.binding(name).is_some()
+                    || self.modules.find(&dotted::join(&module.name, name)).is_some()
+            };
+            // A name that is left in `__all__` after its deletion cannot be imported.
+            let Some(kind) = own.or_else(starred).or(is_there().then_some(Kind::Name)) else {
+                continue;
+            };
             stated.insert(name.clone(), Entry { kind, declared: true });
         }
         match is_stated {

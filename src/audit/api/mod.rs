@@ -10,8 +10,8 @@ use serde::Serialize;
 use self::lister::Lister;
 use super::is_passage;
 use crate::dotted;
-use crate::model::{Distribution, Form, ModuleId};
-use crate::python::{HookKind, Name, Source};
+use crate::model::{Distribution, Form, ModuleId, Origin, Target};
+use crate::python::{HookKind, Name, Source, Timing};
 
 #[derive(Default)]
 pub struct Api {
@@ -85,12 +85,15 @@ struct Listing {
 impl Api {
     pub fn of(dist: &Distribution) -> Self {
         let modules = &dist.modules;
+        let offered = offered_asides(dist);
+        let is_offered =
+            |id| dist.is_runtime(id) || modules.lineage(id).any(|it| offered.contains(&it));
         let is_public = |&id: &ModuleId| {
             let module = &modules[id];
             module.form != Form::Script
                 && !dotted::is_private(&module.name)
                 && dotted::is_valid(&module.name)
-                && dist.is_runtime(id)
+                && is_offered(id)
                 && modules.holds_code(id)
         };
         let mut lister = Lister::new(modules);
@@ -189,6 +192,28 @@ impl Api {
             source.is_some_and(|source| source.hooks.iter().any(|hook| makes(package, &hook.kind)))
         })
     }
+}
+
+/// Modules that are named like tests or examples and are meant for users, as `django.test` is: the
+/// policy lists them, runtime code imports them, or they state their names in `__all__`.
+fn offered_asides(dist: &Distribution) -> BTreeSet<ModuleId> {
+    let links = dist.imports.links.iter();
+    let imported = links.filter_map(|link| match link.target {
+        Target::Own(id) if link.import(dist).when.timing == Timing::ImportTime => {
+            (!dist.is_runtime(id) && dist.is_runtime(link.importer)).then_some(id)
+        }
+        _ => None,
+    });
+    let states_names = |&id: &ModuleId| {
+        let module = &dist.modules[id];
+        let exports = module.source.as_ref().and_then(|source| source.exports.as_ref());
+        exports.is_some_and(|exports| !exports.names.is_empty())
+            && module.parent.is_some_and(|parent| dist.is_runtime(parent))
+            && !dist.is_runtime(id)
+    };
+    let listed = dist.imports.roots.iter().filter(|root| root.origin == Origin::Policy);
+    let listed = listed.map(|root| root.module).filter(|&id| !dist.is_runtime(id));
+    imported.chain(dist.modules.ids().filter(states_names)).chain(listed).collect()
 }
 
 impl Listing {

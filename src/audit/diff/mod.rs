@@ -6,7 +6,7 @@ mod outline;
 mod pairs;
 pub mod render;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -18,7 +18,8 @@ use super::api::Api;
 use super::imports::{Import, Stage};
 use super::sizes;
 use crate::member::Kind;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, Run, with_implied};
+use crate::targets::Targets;
 
 /// A sort of change that `--fail-on` refuses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
@@ -150,8 +151,9 @@ impl<'d> Side<'d> {
 impl<'d> Comparison<'d> {
     fn of(old: &'d Distribution, new: &'d Distribution) -> Self {
         let changes = |list| changes(old, new, list);
-        let required = |dist: &'d Distribution| -> BTreeSet<&str> {
-            dist.required().map(|requirement| requirement.name.as_str()).collect()
+        let (before, after) = (installed_with(old), installed_with(new));
+        let is_new = |(project, targets): &(&&str, &Targets)| {
+            before.get(*project).is_none_or(|was| !was.contains(**targets & old.targets))
         };
         Self {
             old: Side::of(old),
@@ -159,7 +161,7 @@ impl<'d> Comparison<'d> {
             requires_python: changes(declarations::requires_python),
             tags: if old.kind() == new.kind() { changes(declarations::tags) } else { Vec::new() },
             requirements: changes(declarations::requirements),
-            new_projects: required(new).difference(&required(old)).copied().collect(),
+            new_projects: after.iter().filter(is_new).map(|(project, _)| *project).collect(),
             extras: changes(declarations::extras),
             extra_requirements: changes(declarations::extra_requirements),
             entry_points: changes(declarations::entry_points),
@@ -169,6 +171,19 @@ impl<'d> Comparison<'d> {
             files: Files::between(old, new),
         }
     }
+}
+
+/// The projects that a plain install brings, and where.
+fn installed_with(dist: &Distribution) -> BTreeMap<&str, Targets> {
+    let extras = with_implied(dist, &[]);
+    let mut projects = BTreeMap::new();
+    for requirement in dist.requires.iter().filter(|other| other.name != dist.name()) {
+        let active = requirement.active(&extras).possible & dist.targets;
+        if !active.is_empty() {
+            *projects.entry(requirement.name.as_str()).or_default() |= active;
+        }
+    }
+    projects
 }
 
 impl<'d> ImportPath<'d> {

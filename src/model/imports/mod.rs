@@ -13,7 +13,7 @@ pub use self::hooks::Hooks;
 pub use self::links::{Link, Links, Target, absolute_name};
 pub use self::names::{Definition, define};
 pub use self::reach::{Chains, Reach};
-pub use self::roots::{Origin, Root};
+pub use self::roots::{Origin, Root, with_implied};
 pub use self::supply::{Need, Provision, Supply};
 use super::{Catalog, Distribution, ModuleId, Namespaces, Needs};
 use crate::policy::Policy;

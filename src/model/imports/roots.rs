@@ -183,7 +183,7 @@ fn opt_in_modules(dist: &Distribution, links: &Links, supply: &Supply) -> Vec<bo
 }
 
 /// Adds the extras that these bring, through requirements on the distribution itself.
-pub(super) fn with_implied(dist: &Distribution, extras: &[String]) -> Vec<String> {
+pub fn with_implied(dist: &Distribution, extras: &[String]) -> Vec<String> {
     let mut all = extras.to_vec();
     loop {
         let own = dist

@@ -47,18 +47,30 @@ pub fn boundaries(run: &Run, selection: &Selection) -> Vec<Problem> {
         claims.any(|claim| dotted::is_within(pattern.fixed_part(), claim))
             && !modules.any(|module| pattern.matches(&module.name))
     };
-    let idle = named
-        .into_iter()
-        .filter(|(rule, pattern, _)| selection.level(rule.name) != Level::Off && is_idle(pattern));
-    let problem = |(_, pattern, span): (&Rule, ModulePattern, Range<usize>)| {
-        let problem = Problem::new(
-            pattern.to_string(),
-            format!("this boundary guards nothing: there is no module `{pattern}`"),
+    // A workspace's policy names packages that are not in every run, so a near miss is all that shows.
+    let meant = |pattern: &ModulePattern| {
+        let (written, top_level) = (pattern.fixed_part(), dotted::top_level(pattern.fixed_part()));
+        let shipped = run
+            .readable()
+            .flat_map(|(_, dist)| dist.modules.top_level().map(|id| &*dist.modules[id].name));
+        let shipped: Vec<&str> = shipped.collect();
+        let near = shipped.iter().find(|name| strsim::osa_distance(name, top_level) == 1);
+        let meant = format!(
+            "{}{}",
+            near.filter(|_| !shipped.contains(&top_level))?,
+            &written[top_level.len()..]
         );
-        policy.place(
-            problem.cause(span.start.to_string()).help("correct the name, or delete the boundary"),
-            span,
-        )
+        run.readable().any(|(_, dist)| dist.modules.find(&meant).is_some()).then_some(meant)
     };
-    idle.map(problem).collect()
+    let problem = |(_, pattern, span): (&Rule, ModulePattern, Range<usize>)| {
+        let message = format!("this boundary guards nothing: there is no module `{pattern}`");
+        let problem = Problem::new(pattern.to_string(), message).cause(span.start.to_string());
+        let problem = match is_idle(&pattern) {
+            true => problem.help("correct the name, or delete the boundary"),
+            false => problem.help(format!("did you mean `{}`?", meant(&pattern)?)).doubtful(),
+        };
+        Some(policy.place(problem, span))
+    };
+    let on = named.into_iter().filter(|(rule, ..)| selection.level(rule.name) != Level::Off);
+    on.filter_map(problem).collect()
 }

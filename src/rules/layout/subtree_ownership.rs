@@ -42,7 +42,8 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
 fn subtree(path: &str, is_shared: impl Fn(&str) -> bool) -> Option<String> {
     let mut name = String::new();
     for part in path.split('/') {
-        let stem = part.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(part);
+        let stem = part.split('.').next().filter(|stem| !stem.is_empty() && part != "py.typed");
+        let stem = stem.unwrap_or(part);
         if stem == "__init__" && !name.is_empty() {
             return None;
         }

@@ -6,15 +6,16 @@ use crate::dist::Version;
 /// The first heading that names a version, with the number of its line.
 pub fn heading_for<'t>(text: &'t str, version: &Version) -> Option<(u32, &'t str)> {
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
-    let mut is_code = false;
+    let (mut is_code, mut is_comment) = (false, false);
     (0..lines.len()).zip(1..).find_map(|(at, number)| {
         let (line, next) = (lines[at], lines.get(at + 1).copied().unwrap_or_default());
         let follows_gap = at == 0 || lines[at - 1].trim().is_empty();
         is_code ^= line.starts_with("```") && !line.starts_with("````");
+        is_comment = (is_comment || line.contains("<!--")) && !line.contains("-->");
         let is_heading = line.starts_with(['#', '='])
             || (is_rule(next) && !line.starts_with(['-', '*']))
             || (follows_gap && is_plain_heading(line));
-        (!is_code && is_heading && names(line, version)).then_some((number, line))
+        (!is_code && !is_comment && is_heading && names(line, version)).then_some((number, line))
     })
 }
 
@@ -40,13 +41,22 @@ fn is_plain_heading(line: &str) -> bool {
 fn names(heading: &str, version: &Version) -> bool {
     // A link that compares two releases names both.
     let words = heading.split(|c: char| c.is_whitespace() || "[]()<>`*,:".contains(c));
-    let mut words =
+    let words =
         words.filter(|word| !word.contains('/')).map(|it| it.trim_matches(['.', '_', '#', '=']));
-    words.any(|word| {
-        // A bare number is a day or a count, unless the version is one too.
-        word.contains('.') == version.to_string().contains('.')
-            && tag::split(word).is_some_and(|(_, named)| named == *version)
-    })
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    // A bare number is a day or a count, unless the version is one too.
+    let is_like = |word: &str| word.contains('.') == version.to_string().contains('.');
+    // `04.05.2031` is a date.
+    let is_date = |word: &str| word.split('.').map(str::len).eq([2, 2, 4]);
+    let mut versions = words.iter().enumerate().filter(|(_, word)| is_like(word));
+    let first = versions.find_map(|(at, word)| {
+        let (_, named) = tag::split(word)?;
+        (named == *version || !is_date(word)).then_some((at, named))
+    });
+    let Some((at, named)) = first else { return false };
+    let stage = words.get(at + 1).filter(|next| next.starts_with(char::is_alphabetic));
+    let named = stage.and_then(|stage| format!("{named}{stage}").parse().ok()).unwrap_or(named);
+    named == *version && !words[..at].ends_with(&["to"])
 }
 
 #[cfg(test)]
@@ -67,6 +77,9 @@ mod tests {
             ("## [1.3.0](https://host/compare/v1.3.0...v1.2.0)\n", None),
             ("## Unreleased\n\n- This will be 1.2.0\n---\n\n1.2.0 is next.\n\n* 1.2.0 too\n", None),
             ("```sh\n# 1.2.0\n```\n", None),
+            ("## 04.05.2031: 1.2.0\n", Some(1)),
+            ("## 1.1.0 (needs acme 1.2.0)\n### Bump acme to 1.2.0\n## 1.2.0 rc1\n", None),
+            ("<!--\n## 1.2.0\n-->\n", None),
         ] {
             let found = heading_for(text, &"1.2.0".parse().unwrap());
             assert_eq!(found.map(|(line, _)| line), expected, "{text}");
