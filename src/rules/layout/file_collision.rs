@@ -199,10 +199,9 @@ fn landlords(dist: &Distribution) -> BTreeMap<ModuleId, Landlord> {
         });
         let is_namesake = || known::guess_modules(dist.name()).contains(&name.to_lowercase());
         if let Some((_, projects)) = listed.filter(|_| !is_namesake()) {
-            found.insert(
-                id,
-                Landlord { project: normalize(projects[0]), is_required: false, is_certain: true },
-            );
+            let project = normalize(projects[0]);
+            let is_required = dist.required().any(|requirement| requirement.name == project);
+            found.insert(id, Landlord { project, is_required, is_certain: true });
         }
     }
     for provision in &dist.imports.supply.provisions {
