@@ -55,8 +55,8 @@ fn main() -> Result<()> {
             }
             let digest = std::hint::black_box(Sha256::digest(bytes));
             let is_new = || parsed.lock().is_ok_and(|mut parsed| parsed.insert(digest));
-            let text = (member.is_python && is_new()).then(|| String::from_utf8_lossy(bytes));
-            let tree = text.and_then(|text| ruff_python_parser::parse_module(&text).ok());
+            let text = (member.is_python && is_new()).then(|| str::from_utf8(bytes).ok()).flatten();
+            let tree = text.and_then(|text| ruff_python_parser::parse_module(text).ok());
             Ok(tree.map_or(0, |tree| tree.suite().len()))
         });
         statements += work.sum::<Result<usize>>()?;

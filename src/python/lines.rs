@@ -1,24 +1,52 @@
 //! Byte offsets to line numbers.
 
+use memchr::{memchr, memchr_iter, memrchr};
+
 /// Enough of a line to recognise it by.
 const EXCERPT_SIZE: usize = 160;
 
+/// It counts from the last line that it found, as most that are asked for lie at a file's top.
 pub struct Lines<'a> {
     text: &'a str,
-    /// The offset of each `\n`.
-    ends: Vec<usize>,
+    /// That line's number, from 1, and its bytes, less the `\n`.
+    number: usize,
+    line: std::ops::Range<usize>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+        Self { text, number: 1, line: 0..memchr(b'\n', text.as_bytes()).unwrap_or(text.len()) }
     }
 
-    /// The number, from 1, of the line that holds an offset, and the start of its text.
-    pub fn locate(&self, offset: usize) -> (u32, &'a str) {
-        let index = self.ends.partition_point(|&end| end < offset);
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous] + 1);
-        let line = &self.text[start..self.ends.get(index).copied().unwrap_or(self.text.len())];
-        (index as u32 + 1, line[..line.floor_char_boundary(EXCERPT_SIZE)].trim_end())
+    /// The number of the line that holds an offset, and the start of its text.
+    pub fn locate(&mut self, offset: usize) -> (u32, &'a str) {
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        if !(self.line.start..=self.line.end).contains(&offset) {
+            let ends = |from, to| memchr_iter(b'\n', &bytes[from..to]).count();
+            self.number = match offset < self.line.start {
+                true => self.number - ends(offset, self.line.start),
+                false => self.number + ends(self.line.end, offset),
+            };
+            let start = memrchr(b'\n', &bytes[..offset]).map_or(0, |end| end + 1);
+            let end = memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
+            self.line = start..end;
+        }
+        let line = &self.text[self.line.clone()];
+        (self.number as u32, line[..line.floor_char_boundary(EXCERPT_SIZE)].trim_end())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_may_come_in_any_order() {
+        let mut lines = Lines::new("a\n\nbc \nd");
+        let expected =
+            [(7, 4, "d"), (1, 1, "a"), (4, 3, "bc"), (6, 3, "bc"), (2, 2, ""), (9, 4, "d")];
+        for (offset, number, text) in expected {
+            assert_eq!(lines.locate(offset), (number, text), "{offset}");
+        }
     }
 }

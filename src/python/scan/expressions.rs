@@ -82,7 +82,14 @@ impl<'a> Scanner<'a> {
         self.note_hook_call(call, callee.as_deref());
         self.note_namespace_call(call, callee.as_deref());
         self.within(Context { in_annotation: false, ..self.context }, |scanner| {
-            scanner.expression(&call.func);
+            // The commonest callee, `name.method`, has just been looked up.
+            let base = call.func.as_attribute_expr().map(|method| &*method.value);
+            if callee.is_some()
+                || scanner.detail.attributes
+                || !base.is_some_and(Expr::is_name_expr)
+            {
+                scanner.expression(&call.func);
+            }
             scanner.visit_arguments(&call.arguments);
         });
     }
