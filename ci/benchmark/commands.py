@@ -2,9 +2,10 @@
 
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from measure import measure, table, wheels
+from measure import Command, Cost, measure, table, wheels
 
 PROJECTS = ["requests", "numpy", "transformers"]
 COMMANDS = [
@@ -18,35 +19,37 @@ COMMANDS = [
     "inspect --api {}",
     "inspect --html page.html {}",
     "diff {} {}",
-    "init --force --baseline {}",
+    "init --force --baseline --config new.toml {}",
     "release --no-smoke {}",
 ]
-
-
 PURE_PROJECTS = ["requests", "networkx", "sympy"]
 
 
-def row(command: str, inputs: list[Path], runs: int = 7) -> list[object]:
-    costs = []
-    for wheel in inputs:
-        arguments = [wheel if word == "{}" else word for word in command.split()]
-        with tempfile.TemporaryDirectory() as folder:
-            costs += measure(["wheelgate", *arguments], folder=Path(folder), runs=runs)
-    return [f"`{command.replace(' {}', '')}`", *costs]
+def column(commands: list[tuple[str, Path]], runs: int) -> list[Cost]:
+    """Times commands on their files in turns, so that a busy moment slows them all alike."""
+    lines: list[Command] = [
+        ["wheelgate", *(file if word == "{}" else word for word in command.split())]
+        for command, file in commands
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(*lines, folder=Path(folder), runs=runs)
 
 
 def main(work: Path) -> None:
-    inputs = [wheels(work / "wheels")[project] for project in PROJECTS]
-    table("Milliseconds", ["Command", *PROJECTS], (row(command, inputs) for command in COMMANDS))
-
-    pure = [wheels(work / "wheels")[project] for project in PURE_PROJECTS]
-    sdists = [next((work / "sdists").glob(f"{project}-*")) for project in PURE_PROJECTS]
-    rows = [
-        [kind, *row(command, files, runs)]
-        for command, runs in [("check {}", 7), ("smoke {}", 1)]
-        for kind, files in [("wheel", pure), ("sdist", sdists)]
+    wheel = wheels(work / "wheels")
+    names = [
+        f"`{command.replace(' {}', '').replace(' --config new.toml', '')}`" for command in COMMANDS
     ]
-    table("Wheels and sdists, in milliseconds", ["Input", "Command", *PURE_PROJECTS], rows)
+    columns = [column([(each, wheel[name]) for each in COMMANDS], 11) for name in PROJECTS]
+    table("Milliseconds", ["Command", *PROJECTS], zip(names, *columns, strict=True))
+
+    sdist = {name: next((work / "sdists").glob(f"{name}-*")) for name in PURE_PROJECTS}
+    rows: list[Sequence[object]] = []
+    for command, runs in [("check", 11), ("smoke", 3)]:
+        line = command + " {}"
+        columns = [column([(line, wheel[name]), (line, sdist[name])], runs) for name in sdist]
+        rows += zip([f"`{command}`, wheel", f"`{command}`, sdist"], *columns, strict=True)
+    table("Wheels and sdists, in milliseconds", ["Command", *PURE_PROJECTS], rows)
 
 
 if __name__ == "__main__":

@@ -57,31 +57,26 @@ def unpack(project: str, wheel: Path, folder: Path) -> None:
 def main(work: Path) -> None:
     times, ratios, boundaries = [], [], []
     for project, wheel in wheels(work / "wheels").items():
-        full, listing, record, floor = measure(
-            [*CHECK, wheel],
-            [*CHECK, "--select", LISTING_RULES, wheel],
-            [*CHECK, "--select", "record-mismatch", wheel],
-            ["floor", wheel],
-        )
         with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            unpack(project, wheel, folder)
-            peers = measure(
+            unpack(project, wheel, Path(name))
+            full, listing, record, floor, bounded, *peers = measure(
+                [*CHECK, wheel],
+                [*CHECK, "--select", LISTING_RULES, wheel],
+                [*CHECK, "--select", "record-mismatch", wheel],
+                ["floor", wheel],
+                ["wheelgate", "check", "--select", BOUNDARY_RULES, wheel],
                 ["deptry", project],
                 ["check-wheel-contents", "--no-config", wheel],
                 ["pydistcheck", wheel],
                 ["twine", "check", wheel],
                 ["wheeltruth", "check", wheel],
                 ["lint-imports", "--no-cache"],
-                folder=folder,
-                runs=3,
+                folder=Path(name),
+                runs=9,
             )
-            deptry, contents, distcheck, _, truth, linter = peers
-            if project in CONTRACTS:
-                [ours] = measure(
-                    ["wheelgate", "check", "--select", BOUNDARY_RULES, wheel], folder=folder
-                )
-                boundaries.append([project, ours, linter, ratio([linter], ours)])
+        deptry, contents, distcheck, _, truth, linter = peers
+        if project in CONTRACTS:
+            boundaries.append([project, bounded, linter, ratio([linter], bounded)])
         lister = min(contents, distcheck, key=lambda cost: (cost.crashed, cost.milliseconds))
         times.append([project, full, listing, record, floor, *peers])
         ratios.append(

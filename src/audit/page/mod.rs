@@ -84,9 +84,12 @@ struct Skipped<'a> {
 pub fn render(run: &Run, outcome: &Outcome) -> io::Result<String> {
     let releases = super::releases(run);
     let graph = |depth| Packages::of(&releases, depth);
-    let mut graphs: Vec<Packages> = (1..=DEEPEST_GRAPH).into_par_iter().map(graph).collect();
+    let (mut graphs, profiles): (Vec<Packages>, _) = rayon::join(
+        || (1..=DEEPEST_GRAPH).into_par_iter().map(graph).collect(),
+        || Profile::all(run, outcome),
+    );
     graphs.dedup_by_key(|graph| graph.nodes.len());
-    let profiles = Profile::all(run, outcome);
+
     let artifacts = profiles.iter().map(|profile| Artifact {
         profile,
         admits: profile.admits(),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Supply;
@@ -60,22 +61,26 @@ impl Links {
         let scripts = dist.modules.ids().filter(|&id| dist.modules[id].form == Form::Script);
         let scripts =
             scripts.filter_map(|id| Some((dist.modules[id].name.strip_suffix(".py")?, id)));
-        let mut resolver =
-            Resolver { dist, namespaces, supply, scripts: scripts.collect(), found: Vec::new() };
+        let (scripts, known) = (&scripts.collect(), &*supply);
+        let resolve = |importer| {
+            let (found, wanted) = Default::default();
+            Resolver { dist, namespaces, supply: known, scripts, found, wanted }.module(importer)
+        };
+        // Only a large distribution is worth sharing between threads.
+        let modules = dist.modules.ids().into_par_iter().with_min_len(128);
+        let resolved: Vec<(Vec<Link>, Vec<Name>)> = modules.map(resolve).collect();
+
         let mut links = Self::default();
-        for (importer, module) in dist.modules.iter().enumerate() {
-            for (index, import) in imports(module).iter().enumerate() {
-                resolver.import(importer, import);
-                resolver.found.dedup();
-                links.all.extend(resolver.found.drain(..).map(|target| Link {
-                    importer,
-                    import: index,
-                    target,
-                }));
+        links.all.reserve_exact(resolved.iter().map(|(own, _)| own.len()).sum());
+        for (mut own, wanted) in resolved {
+            for link in &mut own {
+                if let Target::External(need) | Target::Stdlib(Some(need)) = &mut link.target {
+                    *need = supply.need(&wanted[*need]);
+                }
             }
+            links.all.append(&mut own);
             links.ends.push(links.all.len());
         }
-        links.all.shrink_to_fit();
         links
     }
 
@@ -109,13 +114,41 @@ pub fn absolute_name<'a>(importer: &Module, import: &'a Import) -> Option<Cow<'a
 struct Resolver<'a> {
     dist: &'a Distribution,
     namespaces: &'a Namespaces,
-    supply: &'a mut Supply,
+    supply: &'a Supply,
     /// A script's folder is on its `sys.path`, so it can import these.
-    scripts: FxHashMap<&'a str, ModuleId>,
+    scripts: &'a FxHashMap<&'a str, ModuleId>,
     found: Vec<Target>,
+    /// The names that targets point at, until they have places in [`Supply::needs`].
+    wanted: Vec<Name>,
 }
 
 impl Resolver<'_> {
+    fn module(mut self, importer: ModuleId) -> (Vec<Link>, Vec<Name>) {
+        let mut links = Vec::new();
+        for (index, import) in imports(&self.dist.modules[importer]).iter().enumerate() {
+            self.import(importer, import);
+            self.found.dedup();
+            links.extend(self.found.drain(..).map(|target| Link {
+                importer,
+                import: index,
+                target,
+            }));
+        }
+        (links, self.wanted)
+    }
+
+    fn want(&mut self, name: &str) -> usize {
+        if self.wanted.last().is_none_or(|last| last != name) {
+            self.wanted.push(name.into());
+        }
+        self.wanted.len() - 1
+    }
+
+    fn need(&mut self, name: &str) {
+        let need = self.want(name);
+        self.found.push(Target::External(need));
+    }
+
     fn import(&mut self, importer: ModuleId, import: &Import) {
         let modules = &self.dist.modules;
         let Some(name) = absolute_name(&modules[importer], import) else {
@@ -138,7 +171,7 @@ impl Resolver<'_> {
             (Some((found, id)), _) if found.len() == name.len() => self.own(id, import),
             (Some((_, parent)), _) => self.below(parent, &name, import),
             (None, Some(present)) => {
-                let need = (!present.contains(self.dist.targets)).then(|| self.supply.need(&name));
+                let need = (!present.contains(self.dist.targets)).then(|| self.want(&name));
                 self.found.push(Target::Stdlib(need));
             }
             (None, None) if self.supply.is_own_name(top_level) => {
@@ -262,7 +295,7 @@ impl Resolver<'_> {
     fn absent(&mut self, parent: ModuleId, name: &str) {
         if self.is_open(parent) || self.supply.installs_below(&self.dist.modules[parent].name, name)
         {
-            return self.found.push(Target::External(self.supply.need(name)));
+            return self.need(name);
         }
         let depth = self.dist.modules[parent].name.split('.').count();
         let name = dotted::prefixes(name).nth(depth).unwrap_or(name).into();
@@ -274,12 +307,10 @@ impl Resolver<'_> {
         let names = import.names.iter().filter(|taken| *taken != "*" && !taken.starts_with("__"));
         let start = self.found.len();
         if self.namespaces.contains(name) || self.supply.is_divided(name) {
-            self.found.extend(
-                names.map(|taken| Target::External(self.supply.need(&dotted::join(name, taken)))),
-            );
+            names.for_each(|taken| self.need(&dotted::join(name, taken)));
         }
         if self.found.len() == start {
-            self.found.push(Target::External(self.supply.need(name)));
+            self.need(name);
         }
     }
 }
