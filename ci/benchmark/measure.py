@@ -1,6 +1,7 @@
 """Times whole processes, and prints Markdown tables."""
 
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -39,14 +40,20 @@ def once(command: Command, folder: Path | None) -> Cost:
 
 def measure(*commands: Command, folder: Path | None = None, runs: int = 15) -> list[Cost]:
     """The median time and the peak memory of each command. They take turns, after one warm-up."""
-    rounds = [[once(command, folder) for command in commands] for _ in range(runs + 1)][1:]
+    # What ran just before changes a short time, so the order differs in each round.
+    shuffled = random.Random(0).sample
+    rounds = []
+    for _ in range(runs + 1):
+        order = shuffled(range(len(commands)), len(commands))
+        taken = {index: once(commands[index], folder) for index in order}
+        rounds.append([taken[index] for index in range(len(commands))])
     return [
         Cost(
             statistics.median(cost.milliseconds for cost in costs),
             max(cost.megabytes for cost in costs),
             any(cost.crashed for cost in costs),
         )
-        for costs in zip(*rounds, strict=True)
+        for costs in zip(*rounds[1:], strict=True)
     ]
 
 
