@@ -59,12 +59,11 @@ def main(work: Path) -> None:
     for project, wheel in wheels(work / "wheels").items():
         with tempfile.TemporaryDirectory() as name:
             unpack(project, wheel, Path(name))
-            full, listing, record, floor, bounded, *peers = measure(
+            full, listing, record, floor, *peers = measure(
                 [*CHECK, wheel],
                 [*CHECK, "--select", LISTING_RULES, wheel],
                 [*CHECK, "--select", "record-mismatch", wheel],
                 ["floor", wheel],
-                ["wheelgate", "check", "--select", BOUNDARY_RULES, wheel],
                 ["deptry", project],
                 ["check-wheel-contents", "--no-config", wheel],
                 ["pydistcheck", wheel],
@@ -74,9 +73,15 @@ def main(work: Path) -> None:
                 folder=Path(name),
                 runs=9,
             )
-        deptry, contents, distcheck, _, truth, linter = peers
-        if project in CONTRACTS:
-            boundaries.append([project, bounded, linter, ratio([linter], bounded)])
+            if project in CONTRACTS:
+                ours, linter = measure(
+                    ["wheelgate", "check", "--select", BOUNDARY_RULES, wheel],
+                    ["lint-imports", "--no-cache"],
+                    folder=Path(name),
+                    runs=31,
+                )
+                boundaries.append([project, ours, linter, ratio([linter], ours)])
+        deptry, contents, distcheck, _, truth, _ = peers
         lister = min(contents, distcheck, key=lambda cost: (cost.crashed, cost.milliseconds))
         times.append([project, full, listing, record, floor, *peers])
         ratios.append(

@@ -68,7 +68,7 @@ pub struct Artifact {
 
 impl Artifact {
     /// A fault in a reader costs this artifact its verdict, and not the others theirs.
-    pub fn load(input: &Input, needs: Needs, cache: &SourceCache) -> Self {
+    pub fn load(input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Self {
         catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache))).unwrap_or_else(|_| {
             let mut artifact = Self::unreadable(input);
             let problem = Problem::new(artifact.file_name(), "wheelgate failed while reading it");
@@ -97,7 +97,7 @@ impl Artifact {
         }
     }
 
-    fn read(input: &Input, needs: Needs, cache: &SourceCache) -> Self {
+    fn read(input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Self {
         let mut artifact = Self::unreadable(input);
         let project = artifact.spec.name.clone();
         let reader = Reader { kind: input.kind, project: &project, needs, cache };
@@ -197,7 +197,7 @@ impl Artifact {
 pub struct ArtifactCache(Mutex<BTreeMap<(PathBuf, Needs), Artifact>>);
 
 impl ArtifactCache {
-    pub fn load(&self, input: &Input, needs: Needs, cache: &SourceCache) -> Artifact {
+    pub fn load(&self, input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Artifact {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (input.path.clone(), needs);
         if let Some(artifact) = kept().get(&key) {

@@ -57,7 +57,8 @@ pub struct Reader<'a> {
     /// As the file's name has it, normalized.
     pub project: &'a str,
     pub needs: Needs,
-    pub cache: &'a SourceCache,
+    /// `None` where there is nothing to share a parse with, which saves hashing for a key.
+    pub cache: Option<&'a SourceCache>,
 }
 
 impl Reader<'_> {
@@ -145,7 +146,8 @@ impl Reader<'_> {
         let path = self.path(entry);
         let is_python = || conventions::is_python_file(path) || bytes.starts_with(b"#!python");
         let parses = self.parses(path, entry.size) && is_python();
-        let sha256 = (parses || self.hashes(path)).then(|| sha2::Sha256::digest(bytes).into());
+        let sha256 = ((parses && self.cache.is_some()) || self.hashes(path))
+            .then(|| sha2::Sha256::digest(bytes).into());
         let lf_sha256 = (sha256.is_some() && is_python()).then(|| digest_with_lf(bytes)).flatten();
         let detail = Detail { attributes: self.needs.any(Needs::ATTRIBUTES) };
         let native = self.probes().then(|| {
@@ -155,10 +157,10 @@ impl Reader<'_> {
         });
         let content = Content {
             lf_sha256: lf_sha256.map(Box::new),
-            source: lf_sha256
-                .or(sha256)
-                .filter(|_| parses)
-                .map(|digest| self.cache.scan(digest, bytes, detail)),
+            source: parses.then(|| match self.cache.zip(lf_sha256.or(sha256)) {
+                Some((cache, digest)) => cache.scan(digest, bytes, detail),
+                None => Arc::new(python::scan(bytes, detail)),
+            }),
             native: native.flatten().map(Box::new),
             secret: self
                 .seeks_secret(path, entry.size)

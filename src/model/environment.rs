@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::catalog::{Evidence, Provider};
-use super::contents::SourceCache;
 use super::layout::{Layout, search_folders};
 use super::{Artifact, Input, LoadError, Modules, Namespaces, Needs, OPEN_AT_ONCE};
 use crate::dist::{Metadata, Record, normalize};
@@ -48,7 +47,7 @@ pub fn wheelhouse(folder: &Path, run: &[Input], namespaces: &Namespaces) -> Prov
     let wheels: Vec<Input> =
         paths.iter().filter_map(|path| Input::recognize(path)).filter(is_new).collect();
     let read = |input: &Input| {
-        let wheel = Artifact::load(input, Needs::LISTING, &SourceCache::default());
+        let wheel = Artifact::load(input, Needs::LISTING, None);
         if let Some(problem) = wheel.problems.first().filter(|_| !wheel.readable) {
             return Err(failed(format!("{}: {}", wheel.file_name(), problem.message)));
         }

@@ -80,9 +80,11 @@ impl Run {
         surroundings: &Surroundings,
         on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
+        let shares = inputs.len() > 1 || needs.any(Needs::DIGESTS);
+        let parsed = shares.then_some(&*surroundings.parsed);
         let load_one = |input: &Input| match &surroundings.kept {
-            Some(kept) => kept.load(input, needs, &surroundings.parsed),
-            None => Artifact::load(input, needs, &surroundings.parsed),
+            Some(kept) => kept.load(input, needs, parsed),
+            None => Artifact::load(input, needs, parsed),
         };
         let load =
             |batch: &[Input]| batch.par_iter().map(load_one).inspect(on_read).collect::<Vec<_>>();

@@ -46,17 +46,14 @@ pub fn token_estimate(text: &str) -> usize {
 /// A pass without branches that clears nearly every file, so that few need [`check`].
 pub fn is_plainly_shallow(tokens: impl Iterator<Item = TokenKind>) -> bool {
     use TokenKind as T;
-    let (mut open, mut most_open, mut statement, mut longest) = (0usize, 0, 0, 0);
-    for token in tokens {
-        open += usize::from(matches!(token, T::Lpar | T::Lsqb | T::Lbrace | T::Indent));
-        open = open.saturating_sub(usize::from(matches!(
-            token,
-            T::Rpar | T::Rsqb | T::Rbrace | T::Dedent
-        )));
-        statement = (statement + 1) * usize::from(token != T::Newline);
-        (most_open, longest) = (most_open.max(open), longest.max(statement));
+    let (mut open, mut most_open, mut statement_start, mut longest) = (0isize, 0, 0, 0);
+    for (at, token) in tokens.enumerate() {
+        open += isize::from(matches!(token, T::Lpar | T::Lsqb | T::Lbrace | T::Indent))
+            - isize::from(matches!(token, T::Rpar | T::Rsqb | T::Rbrace | T::Dedent));
+        statement_start = std::hint::select_unpredictable(token == T::Newline, at, statement_start);
+        (most_open, longest) = (most_open.max(open), longest.max(at - statement_start));
     }
-    most_open <= BLOCK_DEPTH && longest <= EXPRESSION_DEPTH
+    most_open <= BLOCK_DEPTH as isize && longest <= EXPRESSION_DEPTH
 }
 
 pub fn check(tokens: impl Iterator<Item = TokenKind>) -> Result<(), TooDeep> {
