@@ -61,7 +61,7 @@ fn is_known(classifier: &str) -> bool {
 }
 
 pub fn refusal(classifier: &str) -> Option<Problem> {
-    const LIST: &str = "choose from pypi.org/classifiers";
+    const LIST: &str = "choose from PyPI's list of classifiers";
     let (kind, help) = if DEPRECATED.contains(&classifier) {
         ("deprecated", LIST)
     } else if is_known(classifier) {

@@ -1,4 +1,5 @@
 use crate::dotted;
+use crate::known;
 use crate::member::Kind;
 use crate::model::conventions::name_spells;
 use crate::model::{Distribution, Needs, Run};
@@ -83,9 +84,15 @@ fn misplacement(wheel: &Distribution) -> Option<&'static str> {
 
     let has_package =
         modules.top_level().any(|id| modules[id].is_package && modules.holds_code(id));
+    let stray = layout.find("__init__.py").map(|file| &wheel.artifact.members[file.member]);
+    let has_stray_code = stray.is_some_and(|initializer| initializer.size > 0);
+    let has_namesake = || {
+        let guesses = known::guess_modules(wheel.name());
+        modules.top_level().any(|id| guesses.contains(&modules[id].name.to_lowercase().into()))
+    };
     if modules.is_empty() && layout.search_folders.iter().any(is_absolute) {
         Some("is an editable one: it only points at a folder of the machine that built it")
-    } else if layout.find("__init__.py").is_some() && !has_package && wheel.claims.is_empty() {
+    } else if has_stray_code && !has_package && !has_namesake() {
         Some("has lost its package's folder: `__init__.py` lands at the top of `site-packages`")
     } else {
         None
