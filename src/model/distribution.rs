@@ -10,7 +10,7 @@ use crate::dist::{EntryPoint, Field, Metadata, Requirement};
 use crate::member::{Kind, file_name};
 use crate::policy::{PathPatterns, Policy};
 use crate::problem::Problem;
-use crate::python::Site;
+use crate::python::{Site, Source};
 use crate::targets::{Platform, Python, Targets};
 use crate::{dotted, known};
 
@@ -197,6 +197,12 @@ impl Distribution {
             .iter()
             .find_map(|&claim| name.strip_prefix(self.modules[claim].name.as_str()));
         !is_aside_module(own_part.unwrap_or(name)) && !self.is_leak(dotted::top_level(name))
+    }
+
+    /// The facts of the modules that are there for its users.
+    pub fn runtime_sources(&self) -> impl Iterator<Item = &Source> {
+        let runtime = self.modules.ids().filter(|&id| self.is_runtime(id));
+        runtime.filter_map(|id| self.modules[id].source.as_deref())
     }
 
     /// Points a problem at a module's file.

@@ -1,7 +1,6 @@
 //! `--checksums`: a file for `sha256sum -c`.
 
 use std::fs::File;
-
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, ensure};

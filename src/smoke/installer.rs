@@ -21,6 +21,8 @@ pub struct Installer<'a> {
     pub runner: &'a Runner,
     options: &'a Options,
     tool: Tool,
+    /// What uv is to read in place of the project's own settings.
+    uv_settings: Option<String>,
 }
 
 enum Tool {
@@ -90,7 +92,11 @@ impl<'a> Installer<'a> {
                 Tool::SharedPip(folder)
             }
         };
-        Ok(Self { interpreter, runner, options, tool })
+        let uv_settings = match uv {
+            Some(_) => uv_settings::without_overrides(&std::env::current_dir()?),
+            None => None,
+        };
+        Ok(Self { interpreter, runner, options, tool, uv_settings })
     }
 
     pub fn name(&self) -> &'static str {
@@ -129,6 +135,7 @@ impl<'a> Installer<'a> {
         // pip overlooks a constraint's file, or crashes on it, when the project is asked for an
         // extra. Such a sibling is needed anyway, so it is named outright.
         let mut named = asked_for_extras(wheel, extras, siblings, &self.interpreter);
+        let builds = siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist);
         loop {
             let is_pinned =
                 |it: &&Distribution| named.iter().all(|other| other.name() != it.name());
@@ -137,7 +144,7 @@ impl<'a> Installer<'a> {
             for sibling in &named {
                 wanted += &requirement(sibling, &[])?;
             }
-            let builds = siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist);
+
             let finished = self.install_once(environment, &wanted, &pinned, builds, more)?;
             // What another project asks for shows only in what pip says.
             let stumbled = finished.fault.is_some() && !matches!(self.tool, Tool::Uv(_));
@@ -199,7 +206,7 @@ impl<'a> Installer<'a> {
             command = self.runner.command(uv);
             command.args(for_uv).arg("--python").arg(environment.python());
             command.args(["--offline", "--no-config"].iter().filter(|_| offline));
-            if let Some(settings) = uv_settings::without_overrides(&std::env::current_dir()?) {
+            if let Some(settings) = &self.uv_settings {
                 fs::write(environment.folder().join("uv.toml"), settings)?;
                 command.current_dir(environment.folder());
             }

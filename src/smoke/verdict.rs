@@ -80,22 +80,17 @@ fn untried_items(run: &Run, untried: &[Trial]) -> Vec<Item> {
     let mut by_python: Vec<&Trial> = untried.iter().collect();
     by_python.sort_by_key(|trial| &trial.python);
     let item = |trials: &[&Trial]| {
-        let (first, count) = (trials[0], counted(trials.len(), "artifact"));
-        let shared = first
-            .objection
-            .as_deref()
-            .filter(|_| trials.iter().all(|it| it.objection == first.objection))
-            .map(|why| why.replacen("it ", "each ", usize::from(trials.len() > 1)));
-        let name = if trials.len() == 1 {
-            name(run, first)
-        } else {
-            format!("smoke {count} on {}", first.python)
+        let first = trials[0];
+        let why = first.objection.as_deref().unwrap_or_default();
+        if trials.len() == 1 {
+            return checklist::item(name(run, first), Status::Skipped, why);
+        }
+        let why = match trials.iter().all(|it| it.objection == first.objection) {
+            true => why.replacen("it ", "each ", 1),
+            false => "they are for other platforms or Pythons".to_owned(),
         };
-        checklist::item(
-            name,
-            Status::Skipped,
-            shared.unwrap_or_else(|| "they are for other platforms or Pythons".to_owned()),
-        )
+        let name = format!("smoke {} on {}", counted(trials.len(), "artifact"), first.python);
+        checklist::item(name, Status::Skipped, why)
     };
     by_python.chunk_by(|a, b| a.python == b.python).map(item).collect()
 }

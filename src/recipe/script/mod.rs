@@ -78,8 +78,7 @@ pub fn read(build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
         return if build.has_file(MEMBER) { unknown } else { absent };
     };
     let followed = python::with_syntax_tree(bytes, |body, text| {
-        let mut script = Script::new(members, text, bytes);
-        script.build_requirements = build_requirements.to_vec();
+        let mut script = Script::new(members, build_requirements.to_vec(), text, bytes);
         script.run_block(body);
         script.finish(build)
     });
@@ -99,12 +98,17 @@ pub fn read(build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
 }
 
 impl<'a> Script<'a> {
-    fn new(members: &'a Members, text: &'a str, bytes: &[u8]) -> Self {
+    fn new(
+        members: &'a Members,
+        build_requirements: Vec<String>,
+        text: &'a str,
+        bytes: &[u8],
+    ) -> Self {
         let ends = |bytes| memchr::memchr_iter(b'\n', bytes);
         let starts = [0].into_iter().chain(ends(bytes).map(|end| end + 1)).collect();
         let mut script = Self {
             members,
-            build_requirements: Vec::new(),
+            build_requirements,
             text,
             lines: (ends(text.as_bytes()).collect(), starts),
             scopes: vec![Scope::default()],

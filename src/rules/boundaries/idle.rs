@@ -47,13 +47,14 @@ pub fn boundaries(run: &Run, selection: &Selection) -> Vec<Problem> {
         claims.any(|claim| dotted::is_within(pattern.fixed_part(), claim))
             && !modules.any(|module| pattern.matches(&module.name))
     };
+    let shipped: Vec<&str> = run
+        .readable()
+        .flat_map(|(_, dist)| dist.modules.top_level().map(|id| &*dist.modules[id].name))
+        .collect();
     // A workspace's policy names packages that are not in every run, so a near miss is all that shows.
     let meant = |pattern: &ModulePattern| {
         let (written, top_level) = (pattern.fixed_part(), dotted::top_level(pattern.fixed_part()));
-        let shipped = run
-            .readable()
-            .flat_map(|(_, dist)| dist.modules.top_level().map(|id| &*dist.modules[id].name));
-        let shipped: Vec<&str> = shipped.collect();
+
         let near = shipped.iter().find(|name| strsim::osa_distance(name, top_level) == 1);
         let meant = format!(
             "{}{}",

@@ -54,9 +54,8 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     platform_modules::check(dist, &mut chains, report);
 
     let mut hooks = Hooks::of(dist);
-    let runtime = dist.modules.ids().filter(|&id| dist.is_runtime(id));
-    let sources = runtime.filter_map(|id| dist.modules[id].source.as_ref());
-    let patched: FxHashSet<&str> = sources.flat_map(|it| &it.patched).map(|it| &**it).collect();
+    let patched: FxHashSet<&str> =
+        dist.runtime_sources().flat_map(|it| &it.patched).map(|it| &**it).collect();
     let compiled = compiled_despite_guards(dist);
     let mut found = Vec::new();
     for used in hazards(dist)

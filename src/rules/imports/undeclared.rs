@@ -48,9 +48,10 @@ pub fn probed(dist: &Distribution) -> FxHashSet<&str> {
             link.import(dist).when.guard != Guard::None && dist.is_runtime(link.importer)
         })
         .map(|(_, need)| need.subject.as_str());
-    let runtime = dist.modules.ids().filter(|&id| dist.is_runtime(id));
-    let sources = runtime.filter_map(|id| dist.modules[id].source.as_ref());
-    let asked = sources.flat_map(|source| &source.probes).flat_map(|name| dotted::prefixes(name));
+    let asked = dist
+        .runtime_sources()
+        .flat_map(|source| &source.probes)
+        .flat_map(|name| dotted::prefixes(name));
     guarded.chain(asked).collect()
 }
 
