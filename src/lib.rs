@@ -2,21 +2,27 @@
 //!
 //! Data flows one way; `docs/architecture.md` describes each stage.
 
+pub mod api;
 pub mod archive;
-pub mod audit;
+pub mod build_config;
 pub mod checkout;
 pub mod cli;
-pub mod dist;
+pub mod credentials;
+pub mod diff;
 pub mod dotted;
 pub mod file;
+pub mod findings;
+pub mod imports;
 pub mod init;
+pub mod inspect;
 pub mod known;
+pub mod load;
 pub mod member;
 pub mod model;
+pub mod native;
+pub mod packaging;
 pub mod policy;
-pub mod problem;
 pub mod python;
-pub mod recipe;
 pub mod release;
 pub mod report;
 pub mod rules;

@@ -32,4 +32,5 @@ jobs:
         with:
           persist-credentials: false
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked --lib --test cases
+      - run: cargo test --locked --lib
+      - run: cargo test --locked --test integration cases::

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use super::Format;
-use crate::problem::Problem;
+use crate::findings::Problem;
 
 pub type Fatal = Box<Problem>;
 

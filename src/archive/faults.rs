@@ -2,7 +2,7 @@
 
 use super::fatal::WHOLE_ARCHIVE;
 use super::limits::{MIB, show_size};
-use crate::problem::Problem;
+use crate::findings::Problem;
 
 /// The help for a fault that no build backend produces.
 pub const REPACK: &str =

@@ -7,7 +7,6 @@ mod fatal;
 mod faults;
 pub mod limits;
 mod paths;
-pub mod sniff;
 mod source;
 mod tar;
 #[cfg(test)]
@@ -17,7 +16,7 @@ mod zip;
 use std::io::BufRead;
 use std::path::Path;
 
-use crate::problem::Problem;
+use crate::findings::Problem;
 use source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

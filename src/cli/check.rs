@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use super::Verdict;
 use super::options::RunOptions;
 use super::output::ReportOptions;
-use crate::model::Needs;
-use crate::rules::Judge;
+use crate::findings::FindingCollector;
+use crate::load::ReadPlan;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -25,8 +25,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let (run, selection) = args.run.load(&args.paths, Needs::LISTING)?;
-    let outcome = Judge::new(&run, &selection).check().finish(args.run.strict);
+    let (run, selection) = args.run.load(&args.paths, ReadPlan::LISTING)?;
+    let outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
     let verdict = args.report.emit(&outcome, &run);
     // The process is about to end, and freeing a large run's facts takes measurable time.
     std::mem::forget(run);

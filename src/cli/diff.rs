@@ -4,10 +4,10 @@ use std::slice;
 use super::inspect::{refuse_several_versions, report_damage};
 use super::options::RunOptions;
 use super::{Verdict, output};
-use crate::audit::diff::render::{self, Markdown, Terminal};
-use crate::audit::diff::{Diff, Gate};
-use crate::audit::{self, json};
-use crate::model::Needs;
+use crate::diff::render::{self, Markdown, Terminal};
+use crate::diff::{Diff, Gate};
+use crate::inspect::{self, json};
+use crate::load::ReadPlan;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,9 +52,9 @@ enum Format {
 
 pub fn run(args: &Args) -> Verdict {
     let load = |path| {
-        let needs = Needs::SOURCE | Needs::DIGESTS;
+        let needs = ReadPlan::SOURCE | ReadPlan::DIGESTS;
         let run = args.run.load_with(slice::from_ref(path), args.run.policy()?, needs)?;
-        refuse_several_versions(&audit::releases(&run)).map(|()| run)
+        refuse_several_versions(&inspect::releases(&run)).map(|()| run)
     };
     let (old, new) = (load(&args.old)?, load(&args.new)?);
     // What could not be read would pass for something removed.

@@ -5,13 +5,13 @@ use anyhow::{Context, bail, ensure};
 use super::options::RunOptions;
 use super::{Verdict, output};
 use crate::file;
+use crate::findings::FindingCollector;
 use crate::init::{self, Bench};
-use crate::model::Needs;
+use crate::load::ReadPlan;
 use crate::policy::{FILE_NAME, Policy};
 use crate::report::escape::plain;
 use crate::report::style::BAD;
 use crate::report::{self, Format};
-use crate::rules::Judge;
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -46,9 +46,9 @@ pub fn run(args: &Args) -> Verdict {
     let (path, existing) = destination(args)?;
     let shown = path.to_string_lossy();
     args.run.keep_artifacts();
-    let load = |paths: &[PathBuf], policy| args.run.load_selected(paths, policy, Needs::LISTING);
+    let load = |paths: &[PathBuf], policy| args.run.load_selected(paths, policy, ReadPlan::LISTING);
     let (run, selection) = load(&args.paths, Policy::default())?;
-    let unreadable = Judge::new(&run, &selection).finish(false);
+    let unreadable = FindingCollector::new(&run, &selection).finish(false);
     if !unreadable.passed() {
         output::print(|out| report::write(&unreadable, &run, Format::Text, out))?;
         output::complain(BAD, "error", "no policy was written, as an artifact cannot be read");

@@ -6,16 +6,17 @@ use anyhow::{bail, ensure};
 use super::Verdict;
 use super::options::RunOptions;
 use super::output::{self, complain};
-use crate::audit::api::Inventory;
-use crate::audit::drawing::{self, Language};
-use crate::audit::packages::Packages;
-use crate::audit::profile::Profile;
-use crate::audit::why::Answer;
-use crate::audit::{self, json, page, text};
-use crate::model::{Distribution, Input, Needs, Run};
+use crate::api::Inventory;
+use crate::findings::{FindingCollector, Outcome};
+use crate::inspect::drawing::{self, Language};
+use crate::inspect::packages::Packages;
+use crate::inspect::profile::Profile;
+use crate::inspect::why::Answer;
+use crate::inspect::{self, json, page, text};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Input, Run};
 use crate::report::escape::plain;
 use crate::report::style::{BAD, DOUBTFUL};
-use crate::rules::{Judge, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,8 +87,8 @@ fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
     if let Some(path) = args.html.as_deref().filter(|path| Input::recognize(path).is_some()) {
         bail!("--html takes the file to write, and {} is named like an artifact", path.display());
     }
-    let (run, selection) = args.run.load(&args.paths, Needs::SOURCE | Needs::NATIVE)?;
-    let outcome = Judge::new(&run, &selection).check().finish(args.run.strict);
+    let (run, selection) = args.run.load(&args.paths, ReadPlan::SOURCE | ReadPlan::NATIVE)?;
+    let outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
     if let Some(path) = &args.html {
         return write_page(path, &run, &outcome).map(|()| run);
     }
@@ -112,9 +113,9 @@ fn write_page(path: &Path, run: &Run, outcome: &Outcome) -> anyhow::Result<()> {
 
 /// The views of the source alone, in which one artifact stands for its release.
 fn show_code(args: &Args) -> anyhow::Result<Run> {
-    let run = args.run.load_with(&args.paths, args.run.policy()?, Needs::SOURCE)?;
+    let run = args.run.load_with(&args.paths, args.run.policy()?, ReadPlan::SOURCE)?;
     report_damage(&run);
-    let releases = audit::releases(&run);
+    let releases = inspect::releases(&run);
     if let Some(query) = &args.why {
         let answers: Vec<Answer> = releases.iter().map(|dist| Answer::of(dist, query)).collect();
         output::print(|out| match args.format {
@@ -125,7 +126,7 @@ fn show_code(args: &Args) -> anyhow::Result<Run> {
     }
     refuse_several_versions(&releases)?;
     for dist in &releases {
-        for spot in audit::blind_spots(dist) {
+        for spot in inspect::blind_spots(dist) {
             complain(
                 DOUBTFUL,
                 "warning",

@@ -8,9 +8,11 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
 use super::{inputs, progress};
-use crate::model::{ArtifactCache, Needs, Run, SourceCache, Surroundings};
+use crate::findings::Selection;
+use crate::load::ReadPlan;
+use crate::model::{ArtifactCache, Run, SourceCache, Surroundings};
 use crate::policy::{Policy, nearest};
-use crate::rules::{self, Rule, Selection};
+use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policy and rules")]
@@ -88,7 +90,7 @@ impl RunOptions {
     }
 
     /// Reads what the selected rules need of the artifacts, and `also` that.
-    pub fn load(&self, paths: &[PathBuf], also: Needs) -> anyhow::Result<(Run, Selection)> {
+    pub fn load(&self, paths: &[PathBuf], also: ReadPlan) -> anyhow::Result<(Run, Selection)> {
         self.load_selected(paths, self.policy()?, also)
     }
 
@@ -96,7 +98,7 @@ impl RunOptions {
         &self,
         paths: &[PathBuf],
         policy: Policy,
-        also: Needs,
+        also: ReadPlan,
     ) -> anyhow::Result<(Run, Selection)> {
         let selection = Selection::new(&policy, &self.select, &self.ignore);
         let needs = selection.needs(&policy) | also;
@@ -107,7 +109,7 @@ impl RunOptions {
         &self,
         paths: &[PathBuf],
         policy: Policy,
-        needs: Needs,
+        needs: ReadPlan,
     ) -> anyhow::Result<Run> {
         let inputs = inputs::find(paths)?;
         let surroundings = Surroundings {

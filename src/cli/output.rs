@@ -11,11 +11,11 @@ use anyhow::{Context, ensure};
 
 use super::Verdict;
 use crate::file;
+use crate::findings::{Outcome, Status};
 use crate::model::{Input, Run};
 use crate::report::escape::plain;
 use crate::report::style::DOUBTFUL;
 use crate::report::{self, Format};
-use crate::rules::{Outcome, Status};
 
 /// GitHub drops a step's summary of more than 1 MiB.
 const JOB_SUMMARY_ROOM: usize = 900_000;

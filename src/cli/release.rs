@@ -6,11 +6,12 @@ use super::options::RunOptions;
 use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
 use super::{Verdict, inputs};
-use crate::model::{Needs, Run, Surroundings};
+use crate::findings::{FindingCollector, Status};
+use crate::load::ReadPlan;
+use crate::model::{Run, Surroundings};
 use crate::release::{self, Checklist, Checksums, Given};
 use crate::rules::release::checklist::item;
 use crate::rules::release::{SMOKE_FAILURE, Tag};
-use crate::rules::{Judge, Status};
 use crate::smoke;
 
 const EXAMPLES: &str = "\
@@ -64,7 +65,7 @@ pub fn run(args: &Args) -> Verdict {
         args.checksums.as_ref().map(|file| Checksums::prepare(file, &run)).transpose()?;
 
     let strict = args.run.strict;
-    let mut judge = Judge::new(&run, &selection).check();
+    let mut judge = FindingCollector::new(&run, &selection).check();
     let mut items =
         Checklist { run: &run, selection: &selection, judge: &mut judge, strict }.items(&given)?;
     match args.no_smoke {
@@ -88,5 +89,5 @@ fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
 
 fn previous(args: &Args) -> anyhow::Result<Run> {
     let (inputs, policy) = (inputs::find(&args.previous)?, args.run.policy()?);
-    Ok(Run::load(&inputs, policy, Needs::SOURCE, &Surroundings::default(), &|_| {})?)
+    Ok(Run::load(&inputs, policy, ReadPlan::SOURCE, &Surroundings::default(), &|_| {})?)
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::Verdict;
 use super::options::RunOptions;
 use super::output::ReportOptions;
-use crate::dist::normalize;
+use crate::findings::{FindingCollector, Item, Selection};
 use crate::model::Run;
+use crate::packaging::normalize;
 use crate::rules::release::SMOKE_FAILURE;
-use crate::rules::{Item, Judge, Selection};
 use crate::smoke;
 
 const EXAMPLES: &str = "\
@@ -60,7 +60,7 @@ impl SmokeOptions {
         &self,
         (run, selection): (&Run, &Selection),
         shared: &RunOptions,
-        judge: &mut Judge<'_>,
+        judge: &mut FindingCollector<'_>,
     ) -> anyhow::Result<Vec<Item>> {
         let options = smoke::Options {
             pythons: self.python.clone(),
@@ -80,7 +80,7 @@ impl SmokeOptions {
 pub fn run(args: &Args) -> Verdict {
     let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
     selection.insist(&SMOKE_FAILURE);
-    let mut judge = Judge::new(&run, &selection);
+    let mut judge = FindingCollector::new(&run, &selection);
     let checklist = args.smoke.smoke((&run, &selection), &args.run, &mut judge)?;
     let mut outcome = judge.finish(args.run.strict);
     outcome.checklist = checklist;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use crate::findings::{Finding, FindingCollector, Selection};
 use crate::member::Kind;
 use crate::model::Run;
 use crate::policy::{Level, Policy};
-use crate::rules::{self, Finding, Judge, Selection};
+use crate::rules::{self};
 
 pub type Load<'a> = dyn Fn(&[PathBuf], Policy) -> anyhow::Result<(Run, Selection)> + 'a;
 
@@ -64,7 +65,7 @@ impl Bench<'_> {
 
     fn judge(&self, paths: &[PathBuf], text: &str, trial: &mut Trial) -> anyhow::Result<()> {
         let (run, selection) = (self.load)(paths, self.parse(text)?)?;
-        let judge = Judge::new(&run, &selection).check();
+        let judge = FindingCollector::new(&run, &selection).check();
         let fails = |found: &&Finding| found.level == Level::Error || self.strict;
         let occurrences = judge.occurrences().iter().filter(fails);
         let occurrences: Vec<_> = occurrences.map(|it| (it.artifact, defect(it, &run))).collect();

@@ -1,8 +1,8 @@
 //! What the policy's `works-without` names.
 
 use super::{Distribution, Run};
-use crate::dist::normalize;
 use crate::dotted;
+use crate::packaging::normalize;
 
 /// One entry, which may be a project's name or an import root.
 pub struct Absent {

@@ -5,13 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::Needs;
 use super::contents::{Content, Reader, SourceCache, Visited};
 use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
-use crate::dist::{Algorithm, Spec};
+use crate::build_config::BuildConfig;
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Documents, Kind, Member, Members, Sha256};
-use crate::problem::Problem;
-use crate::recipe::Recipe;
+use crate::packaging::{Algorithm, Spec};
 
 /// A file that is named like an artifact.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ pub struct Artifact {
     pub contents: Vec<Content>,
     pub spec: Spec,
     /// Empty for a wheel.
-    pub recipe: Recipe,
+    pub recipe: BuildConfig,
     /// Each top-level `.pth` file, with its text.
     pub path_files: Vec<(String, String)>,
     /// What is wrong with it as an archive.
@@ -68,7 +68,7 @@ pub struct Artifact {
 
 impl Artifact {
     /// A fault in a reader costs this artifact its verdict, and not the others theirs.
-    pub fn load(input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Self {
+    pub fn load(input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Self {
         catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache))).unwrap_or_else(|_| {
             let mut artifact = Self::unreadable(input);
             let problem = Problem::new(artifact.file_name(), "wheelgate failed while reading it");
@@ -88,7 +88,7 @@ impl Artifact {
             members: Members::default(),
             contents: Vec::new(),
             spec: Spec::from_file_name(input.kind, &file_name),
-            recipe: Recipe::default(),
+            recipe: BuildConfig::default(),
             path_files: Vec::new(),
             problems: Vec::new(),
             refusals: Vec::new(),
@@ -97,7 +97,7 @@ impl Artifact {
         }
     }
 
-    fn read(input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Self {
+    fn read(input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Self {
         let mut artifact = Self::unreadable(input);
         let project = artifact.spec.name.clone();
         let reader = Reader { kind: input.kind, project: &project, needs, cache };
@@ -107,7 +107,7 @@ impl Artifact {
             Ok(listing) => artifact.absorb(listing, &reader),
             Err(problem) => artifact.problems.push(*problem),
         }
-        if artifact.readable && needs.any(Needs::DIGESTS) {
+        if artifact.readable && needs.any(ReadPlan::DIGESTS) {
             artifact.verify_record();
         }
         artifact
@@ -165,7 +165,9 @@ impl Artifact {
             &documents,
         );
         match self.kind {
-            Kind::Sdist => self.recipe = Recipe::read(&self.spec.name, &self.members, &documents),
+            Kind::Sdist => {
+                self.recipe = BuildConfig::read(&self.spec.name, &self.members, &documents)
+            }
             Kind::Wheel => {
                 let path_files = documents.into_iter().filter(|(path, _)| path.ends_with(".pth"));
                 self.path_files = path_files
@@ -194,10 +196,10 @@ impl Artifact {
 
 /// Artifacts that have been read, by their paths and what was needed of them.
 #[derive(Default)]
-pub struct ArtifactCache(Mutex<BTreeMap<(PathBuf, Needs), Artifact>>);
+pub struct ArtifactCache(Mutex<BTreeMap<(PathBuf, ReadPlan), Artifact>>);
 
 impl ArtifactCache {
-    pub fn load(&self, input: &Input, needs: Needs, cache: Option<&SourceCache>) -> Artifact {
+    pub fn load(&self, input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Artifact {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (input.path.clone(), needs);
         if let Some(artifact) = kept().get(&key) {

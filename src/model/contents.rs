@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use sha2::Digest;
 
-use super::{Needs, conventions};
-use crate::archive::sniff::{self, Native, NativeProbe, Secret};
+use super::conventions;
 use crate::archive::{Contents, Entry, Visitor, Want, limits};
+use crate::credentials::{self, Secret};
+use crate::load::ReadPlan;
 use crate::member::{Kind, Sha256, file_name};
+use crate::native::{Native, NativeProbe};
 use crate::python::{self, Detail, Source};
-use crate::{dist, recipe};
+use crate::{build_config, packaging};
 
 /// A larger file among a wheel's scripts is a binary.
 const SCRIPT_SIZE: u64 = 1 << 20;
@@ -56,7 +58,7 @@ pub struct Reader<'a> {
     pub kind: Kind,
     /// As the file's name has it, normalized.
     pub project: &'a str,
-    pub needs: Needs,
+    pub needs: ReadPlan,
     /// `None` where there is nothing to share a parse with, which saves hashing for a key.
     pub cache: Option<&'a SourceCache>,
 }
@@ -71,19 +73,19 @@ impl Reader<'_> {
     }
 
     fn is_document(&self, path: &str) -> bool {
-        dist::is_document(self.kind, path)
+        packaging::is_document(self.kind, path)
             || match self.kind {
                 Kind::Wheel => {
                     path.ends_with(".pth")
                         && (!path.contains('/')
                             || path.contains("lib/") && path.matches('/').count() == 2)
                 }
-                Kind::Sdist => recipe::is_document(path),
+                Kind::Sdist => build_config::is_document(path),
             }
     }
 
     fn keeps(&self, path: &str) -> bool {
-        self.is_document(path) && (self.needs.any(Needs::DIGESTS) || file_name(path) != "RECORD")
+        self.is_document(path) && (self.needs.any(ReadPlan::DIGESTS) || file_name(path) != "RECORD")
     }
 
     fn is_script(&self, path: &str) -> bool {
@@ -94,13 +96,13 @@ impl Reader<'_> {
     }
 
     fn parses(&self, path: &str, size: u64) -> bool {
-        if !self.needs.any(Needs::SOURCE) {
-            return self.needs.any(Needs::INITIALIZERS)
+        if !self.needs.any(ReadPlan::SOURCE) {
+            return self.needs.any(ReadPlan::INITIALIZERS)
                 && file_name(path) == "__init__.py"
                 && self.is_runtime(path);
         }
         match conventions::is_python_file(path) {
-            true => self.needs.any(Needs::ALL_SOURCE) || self.is_runtime(path),
+            true => self.needs.any(ReadPlan::ALL_SOURCE) || self.is_runtime(path),
             false => self.is_script(path) && size <= SCRIPT_SIZE,
         }
     }
@@ -115,16 +117,16 @@ impl Reader<'_> {
     }
 
     fn hashes(&self, path: &str) -> bool {
-        self.needs.any(Needs::DIGESTS)
+        self.needs.any(ReadPlan::DIGESTS)
             && (self.kind == Kind::Wheel || conventions::is_python_file(path))
     }
 
     fn probes(&self) -> bool {
-        self.kind == Kind::Wheel && self.needs.any(Needs::NATIVE)
+        self.kind == Kind::Wheel && self.needs.any(ReadPlan::NATIVE)
     }
 
     fn seeks_secret(&self, path: &str, size: u64) -> bool {
-        self.needs.any(Needs::SECRETS) && sniff::may_hold_secret(path, size)
+        self.needs.any(ReadPlan::SECRETS) && credentials::may_hold_secret(path, size)
     }
 
     /// The limit that keeps a member from being read, as its size and what it applies to.
@@ -149,7 +151,7 @@ impl Reader<'_> {
         let sha256 = ((parses && self.cache.is_some()) || self.hashes(path))
             .then(|| sha2::Sha256::digest(bytes).into());
         let lf_sha256 = (sha256.is_some() && is_python()).then(|| digest_with_lf(bytes)).flatten();
-        let detail = Detail { attributes: self.needs.any(Needs::ATTRIBUTES) };
+        let detail = Detail { attributes: self.needs.any(ReadPlan::ATTRIBUTES) };
         let native = self.probes().then(|| {
             let mut probe = NativeProbe::new(entry.size);
             probe.feed(bytes);
@@ -164,7 +166,7 @@ impl Reader<'_> {
             native: native.flatten().map(Box::new),
             secret: self
                 .seeks_secret(path, entry.size)
-                .then(|| sniff::find_secret(path, bytes))
+                .then(|| credentials::find_secret(path, bytes))
                 .flatten()
                 .map(Box::new),
         };
@@ -214,7 +216,7 @@ impl Visitor for Reader<'_> {
             Want::Whole
         } else if self.hashes(path)
             || self.probes()
-            || (self.kind == Kind::Wheel && self.needs.any(Needs::INTEGRITY))
+            || (self.kind == Kind::Wheel && self.needs.any(ReadPlan::INTEGRITY))
         {
             Want::Any
         } else {
@@ -223,7 +225,7 @@ impl Visitor for Reader<'_> {
     }
 
     fn audits(&self) -> bool {
-        self.needs.any(Needs::STRUCTURE)
+        self.needs.any(ReadPlan::STRUCTURE)
     }
 
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Visited {

@@ -1,6 +1,6 @@
 //! What projects commonly call the things that are not their product.
 
-use crate::dist::normalize;
+use crate::packaging::normalize;
 use crate::targets::{Platform, Targets};
 use crate::{dotted, split};
 

@@ -1,15 +1,16 @@
 //! An artifact as it would be installed.
 
+use super::Artifact;
 use super::conventions::{
     is_aside_module, is_development_file, is_development_folder, name_mentions, name_spells,
 };
 use super::layout::Layout;
 use super::modules::{ModuleId, Modules};
-use super::{Artifact, ImportModel};
-use crate::dist::{EntryPoint, Field, Metadata, Requirement};
+use crate::findings::Problem;
+use crate::imports::ImportModel;
 use crate::member::{Kind, file_name};
+use crate::packaging::{EntryPoint, Field, Metadata, Requirement};
 use crate::policy::{PathPatterns, Policy};
-use crate::problem::Problem;
 use crate::python::{Site, Source};
 use crate::targets::{Platform, Python, Targets};
 use crate::{dotted, known};

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::catalog::{Evidence, Provider};
 use super::layout::{Layout, search_folders};
-use super::{Artifact, Input, LoadError, Modules, Namespaces, Needs, OPEN_AT_ONCE};
-use crate::dist::{Metadata, Record, normalize};
+use super::{Artifact, Input, LoadError, Modules, Namespaces, OPEN_AT_ONCE};
+use crate::imports::{Evidence, Provider};
+use crate::load::ReadPlan;
 use crate::member::Kind;
+use crate::packaging::{Metadata, Record, normalize};
 
 type Providers = Result<Vec<(String, Provider)>, LoadError>;
 
@@ -47,7 +48,7 @@ pub fn wheelhouse(folder: &Path, run: &[Input], namespaces: &Namespaces) -> Prov
     let wheels: Vec<Input> =
         paths.iter().filter_map(|path| Input::recognize(path)).filter(is_new).collect();
     let read = |input: &Input| {
-        let wheel = Artifact::load(input, Needs::LISTING, None);
+        let wheel = Artifact::load(input, ReadPlan::LISTING, None);
         if let Some(problem) = wheel.problems.first().filter(|_| !wheel.readable) {
             return Err(failed(format!("{}: {}", wheel.file_name(), problem.message)));
         }

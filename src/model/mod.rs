@@ -2,17 +2,13 @@
 
 mod absent;
 mod artifact;
-mod catalog;
 mod contents;
 pub mod conventions;
 mod distribution;
 mod environment;
-mod graph;
-mod imports;
 mod layout;
 mod modules;
 pub mod namespaces;
-mod needs;
 pub mod source_tree;
 
 use std::collections::BTreeMap;
@@ -23,20 +19,18 @@ use rayon::prelude::*;
 
 pub use self::absent::Absent;
 pub use self::artifact::{Artifact, ArtifactCache, Input};
-pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::contents::Content;
 pub use self::contents::SourceCache;
 pub use self::distribution::Distribution;
 use self::distribution::Inherited;
-pub use self::graph::{Edge, Graph, Head, Node};
-pub use self::imports::*;
 pub use self::layout::{Installed, Layout, is_startup_code};
 pub use self::modules::{Form, Module, ModuleId, Modules, module_file};
 pub use self::namespaces::Namespaces;
-pub use self::needs::Needs;
 use self::source_tree::SourceTree;
-use crate::dist::Version;
+use crate::imports::{Catalog, Evidence, Graph, ImportModel, Node, Provider};
+use crate::load::ReadPlan;
 use crate::member::Kind;
+use crate::packaging::Version;
 use crate::policy::Policy;
 
 /// A thread that waits for one archive's members starts on the next, so open files need a bound.
@@ -76,11 +70,11 @@ impl Run {
     pub fn load(
         inputs: &[Input],
         policy: Policy,
-        needs: Needs,
+        needs: ReadPlan,
         surroundings: &Surroundings,
         on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
-        let shares = inputs.len() > 1 || needs.any(Needs::DIGESTS);
+        let shares = inputs.len() > 1 || needs.any(ReadPlan::DIGESTS);
         let parsed = shares.then_some(&*surroundings.parsed);
         let load_one = |input: &Input| match &surroundings.kept {
             Some(kept) => kept.load(input, needs, parsed),
@@ -127,7 +121,7 @@ impl Run {
             .as_ref()
             .map(|root| SourceTree::read(root, &distributions))
             .transpose()?;
-        let graph = if needs.any(Needs::ATTRIBUTES) {
+        let graph = if needs.any(ReadPlan::ATTRIBUTES) {
             Graph::new(&distributions)
         } else {
             Graph::default()

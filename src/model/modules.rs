@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::dist::Target;
 use crate::dotted;
 use crate::member::{components, file_name, parent};
+use crate::packaging::Target;
 use crate::python::{Body, Hook, HookKind, Name, Source};
 
 pub type ModuleId = usize;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conventions::{is_development_folder, name_spells};
 use super::{Distribution, Form, ModuleId};
-use crate::dist::normalize;
+use crate::packaging::normalize;
 use crate::policy::Policy;
 use crate::{dotted, known};
 

@@ -8,9 +8,9 @@ use ignore::{DirEntry, WalkBuilder};
 
 use super::{Distribution, LoadError};
 use crate::archive::limits;
-use crate::dist::normalize;
+use crate::build_config::{self, BuildConfig};
 use crate::member::{Documents, Member, Members, file_name, parent};
-use crate::recipe::{self, Recipe};
+use crate::packaging::normalize;
 
 pub struct SourceTree {
     /// By normalized name, the folders that may hold the project, outermost first.
@@ -21,7 +21,7 @@ pub struct SourceProject {
     pub folder: PathBuf,
     /// The files that `.gitignore` lets through, from the project's folder.
     pub members: Members,
-    pub recipe: Recipe,
+    pub recipe: BuildConfig,
     /// The installed paths of the files in its packages that `.gitignore` hides.
     pub ignored: BTreeSet<String>,
 }
@@ -59,7 +59,7 @@ fn read_projects(root: &Path, names: BTreeSet<&str>) -> io::Result<SourceTree> {
         let paths = paths.map(|path| member(path.trim_start_matches('/').to_owned()));
         let (members, folder) = (Members::new(paths.collect()), root.join(folder));
         let documents = documents(&folder, &members)?;
-        let recipe = Recipe::read("", &members, &documents);
+        let recipe = BuildConfig::read("", &members, &documents);
         match recipe.name.as_deref().map(normalize) {
             Some(name) if names.contains(name.as_str()) => {
                 projects.entry(name).or_default().push(project(&folder, members, recipe)?);
@@ -73,7 +73,7 @@ fn read_projects(root: &Path, names: BTreeSet<&str>) -> io::Result<SourceTree> {
             continue;
         }
         for (folder, members, documents) in &unnamed {
-            let recipe = Recipe::read(name, members, documents);
+            let recipe = BuildConfig::read(name, members, documents);
             let candidate = project(folder, members.clone(), recipe)?;
             projects.entry(name.to_owned()).or_default().push(candidate);
         }
@@ -88,7 +88,7 @@ fn member(path: String) -> Member {
 fn documents(folder: &Path, members: &Members) -> io::Result<Documents> {
     let mut documents = Documents::new();
     // An egg-info folder in a source tree is what an earlier build left, and may be stale.
-    let is_wanted = |path: &str| recipe::is_document(path) && !path.contains(".egg-info/");
+    let is_wanted = |path: &str| build_config::is_document(path) && !path.contains(".egg-info/");
     for Member { path, .. } in members.iter().filter(|member| is_wanted(&member.path)) {
         if fs::metadata(folder.join(path))?.len() <= limits::DOCUMENT_SIZE {
             documents.insert(path.clone(), fs::read(folder.join(path))?);
@@ -97,7 +97,7 @@ fn documents(folder: &Path, members: &Members) -> io::Result<Documents> {
     Ok(documents)
 }
 
-fn project(folder: &Path, members: Members, recipe: Recipe) -> io::Result<SourceProject> {
+fn project(folder: &Path, members: Members, recipe: BuildConfig) -> io::Result<SourceProject> {
     // Each outermost package folder, and where it is installed.
     let packages = recipe.installs.iter().filter_map(|(member, installed)| {
         let (top, rest) = installed.split_once('/')?;

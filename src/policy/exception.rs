@@ -5,9 +5,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{PathPatterns, Project};
-use crate::dist::normalize;
 use crate::dotted;
 use crate::member::Kind;
+use crate::packaging::normalize;
 
 /// Accepts the findings of one rule that match all of the keys given.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -8,8 +8,8 @@ use toml::Spanned;
 
 use super::Policy;
 use crate::checkout;
-use crate::dist::{clip, normalize};
-use crate::problem::Problem;
+use crate::findings::Problem;
+use crate::packaging::{clip, normalize};
 
 pub const FILE_NAME: &str = "wheelgate.toml";
 

@@ -6,8 +6,8 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::dist::normalize;
 use crate::dotted;
+use crate::packaging::normalize;
 
 /// A dotted module name.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

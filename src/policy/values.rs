@@ -5,7 +5,7 @@ use std::ops::Deref;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::dist::normalize;
+use crate::packaging::normalize;
 use crate::targets::Python;
 
 /// A distribution's name.

@@ -6,11 +6,11 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 
-use crate::dist::Algorithm;
 use crate::file;
+use crate::findings::{Item, Status};
 use crate::model::{Input, Run};
+use crate::packaging::Algorithm;
 use crate::rules::release::checklist::item;
-use crate::rules::{Item, Status};
 use crate::words::counted;
 
 pub struct Checksums {

@@ -6,11 +6,12 @@ mod previous;
 use std::collections::BTreeSet;
 
 pub use self::checksums::Checksums;
+use crate::findings::{FindingCollector, Item, Outcome, Selection, Status};
 use crate::model::Run;
 use crate::policy::Level;
 use crate::rules::release::checklist::{Entry, item};
 use crate::rules::release::{Project, Tag, is_itemized, release_set, version_mismatch};
-use crate::rules::{self, Item, Judge, Outcome, Report, Rule, Selection, Status};
+use crate::rules::{self, Report, Rule};
 use crate::smoke::is_observed;
 use crate::words::{counted, listed};
 
@@ -25,7 +26,7 @@ pub struct Given {
 pub struct Checklist<'a, 'r> {
     pub run: &'r Run,
     pub selection: &'r Selection,
-    pub judge: &'a mut Judge<'r>,
+    pub judge: &'a mut FindingCollector<'r>,
     pub strict: bool,
 }
 

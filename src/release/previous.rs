@@ -1,12 +1,12 @@
 //! `--previous`: the version has gone up, and what has vanished.
 
 use super::Checklist;
-use crate::audit::api::Api;
+use crate::api::Api;
+use crate::findings::{Item, Status};
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::rules::release::checklist::item;
 use crate::rules::release::{Project, version_mismatch};
-use crate::rules::{Item, Status};
 
 impl Checklist<'_, '_> {
     pub(super) fn against_previous(

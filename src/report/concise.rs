@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::escape::plain;
 use super::style::{self, BAD, DOUBTFUL, GOOD};
 use super::{item_text, location, skip_reason, tally, verdict};
-use crate::problem::Problem;
-use crate::rules::Outcome;
+use crate::findings::Outcome;
+use crate::findings::Problem;
 
 pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     for finding in &outcome.findings {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::dist::{Requirement, normalize};
+use crate::packaging::{Requirement, normalize};
 
 #[derive(Default)]
 pub struct Declarations {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::escape::plain;
 use super::working_tree::{TreePlace, WorkingTree};
 use super::{concise, item_text, skip_level, skip_reason, text};
+use crate::findings::{Outcome, Status};
 use crate::policy::Level;
-use crate::rules::{Outcome, Status};
 
 struct Annotation<'a> {
     level: Level,

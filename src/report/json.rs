@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::escape;
+use crate::findings::{ArtifactSummary, Finding, Item, Outcome, Place};
 use crate::policy::Level;
-use crate::rules::{ArtifactSummary, Finding, Item, Outcome, Place};
 
 #[derive(Serialize)]
 struct Document<'a> {

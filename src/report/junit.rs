@@ -7,8 +7,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::escape::plain;
 use super::working_tree::WorkingTree;
 use super::{location, tally, text, verdict};
+use crate::findings::{Finding, Outcome, Status};
 use crate::policy::Level;
-use crate::rules::{Finding, Outcome, Status};
 
 const TOOL: &str = "wheelgate";
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::escape::markdown;
 use super::working_tree::WorkingTree;
 use super::{place, skip_reason, tally, text, verdict};
+use crate::findings::{Finding, Outcome};
 use crate::model::Run;
-use crate::rules::{Finding, Outcome};
 use crate::words::counted;
 
 /// Once the findings have filled `room` bytes, the rest are only counted.

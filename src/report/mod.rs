@@ -15,9 +15,9 @@ mod working_tree;
 use std::io::{self, Write};
 
 use self::working_tree::WorkingTree;
+use crate::findings::{Finding, Item, Outcome, Skipped};
 use crate::model::Run;
 use crate::policy::Level;
-use crate::rules::{Finding, Item, Outcome, Skipped};
 use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

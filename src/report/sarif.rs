@@ -11,10 +11,11 @@ use sha2::{Digest, Sha256};
 use super::escape::{self, plain};
 use super::working_tree::WorkingTree;
 use super::{item_text, place, skip_level, skip_reason, tally, text, verdict};
+use crate::findings::{Finding, Outcome, Status};
 use crate::member::after_version;
 use crate::model::Run;
 use crate::policy::Level;
-use crate::rules::{self, Finding, Outcome, Rule, Status};
+use crate::rules::{self, Rule};
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');

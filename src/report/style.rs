@@ -2,8 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 
+use crate::findings::Status;
 use crate::policy::Level;
-use crate::rules::Status;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

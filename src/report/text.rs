@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::escape::plain;
 use super::style::{self, BOLD, DIM, GUTTER};
 use super::{concise, location, place};
-use crate::problem::Step;
-use crate::rules::{Finding, Outcome};
+use crate::findings::Step;
+use crate::findings::{Finding, Outcome};
 use crate::words::listed;
 
 /// A longer chain loses its middle.

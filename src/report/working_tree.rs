@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::Declarations;
 use crate::checkout;
+use crate::findings::Finding;
+use crate::findings::Problem;
 use crate::member::Kind;
 use crate::model::source_tree::SourceTree;
 use crate::model::{Distribution, Run};
-use crate::problem::Problem;
-use crate::rules::Finding;
 
 /// A place that a code host can show.
 pub struct TreePlace {

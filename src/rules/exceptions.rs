@@ -1,10 +1,11 @@
 //! `[[allow]]`, and `stale-exception`.
 
 use super::{Check, Rule};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::{Exception, Level, PathPatterns};
-use crate::problem::Problem;
 
 pub const RULE: Rule = Rule {
     name: "stale-exception",
@@ -19,7 +20,7 @@ artifact that it is for: wheels, unless its `kind` or its rule says sdists.
 
 A boundary is stale when its `from` lies inside a package that a distribution of the run claims, \
 yet names no module. That is usually a typo or a rename, and the boundary then guards nothing.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Elsewhere,
 };
 

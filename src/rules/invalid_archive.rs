@@ -1,5 +1,6 @@
 use super::{Check, Report, Rule};
-use crate::model::{Distribution, Needs, Run};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 
 pub const RULE: Rule = Rule {
@@ -13,7 +14,7 @@ target folder (paths, links, devices); or it is past one of the limits in `docs/
 
 What cannot be read cannot be checked, so no selection, level or exception hides an artifact or a \
 member that cannot be read. Build or download the file again.",
-    needs: Needs::INTEGRITY.and(Needs::STRUCTURE),
+    needs: ReadPlan::INTEGRITY.and(ReadPlan::STRUCTURE),
     check: Check::Each(check),
 };
 

@@ -1,28 +1,23 @@
 //! The rules. Each is a function of facts and policy, in a file with its explanation.
 
-mod boundaries;
+pub(crate) mod boundaries;
 mod contents;
-mod exceptions;
+pub(crate) mod exceptions;
 mod imports;
-mod invalid_archive;
-mod judge;
+pub(crate) mod invalid_archive;
 mod layout;
 mod metadata;
-mod outcome;
 pub mod release;
 mod sdist;
-mod selection;
 
 pub use self::boundaries::forbidden_import::{RULE as FORBIDDEN_IMPORT, matched};
 pub use self::boundaries::sys_modules_write::RULE as SYS_MODULES_WRITE;
 pub use self::exceptions::covers;
-pub use self::judge::Judge;
-pub use self::outcome::{ArtifactSummary, Finding, Item, Outcome, Place, Skipped, Status};
 pub use self::sdist::file_roles;
-pub use self::selection::Selection;
-use crate::model::{Distribution, Needs, Run};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 
 /// Every rule, in the order of the docs.
 const RULES: &[&Rule] = &[
@@ -89,7 +84,7 @@ pub struct Rule {
     pub summary: &'static str,
     /// Markdown paragraphs: what it finds, why that matters, what passes, and how to fix it.
     pub explanation: &'static str,
-    pub needs: Needs,
+    pub needs: ReadPlan,
     pub check: Check,
 }
 
@@ -107,9 +102,9 @@ pub enum Check {
 pub struct Report {
     /// The artifact being judged, by its place in the run.
     current: Option<usize>,
-    problems: Vec<(Option<usize>, Problem)>,
-    skipped: Vec<(Option<usize>, String)>,
-    inapplicable: bool,
+    pub(crate) problems: Vec<(Option<usize>, Problem)>,
+    pub(crate) skipped: Vec<(Option<usize>, String)>,
+    pub(crate) inapplicable: bool,
 }
 
 impl Report {

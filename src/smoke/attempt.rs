@@ -11,11 +11,11 @@ use super::installer::Environment;
 use super::observer::{Answer, Observer, Plan, Record};
 use super::routes;
 use super::trial::{Bench, Trial, fault_of};
-use crate::dist::clip;
 use crate::dotted;
+use crate::findings::Problem;
 use crate::model::{Absent, Distribution, Form};
+use crate::packaging::clip;
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::FORBIDDEN_IMPORT;
 use crate::words::{counted, listed};
 

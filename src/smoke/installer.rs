@@ -12,9 +12,9 @@ use super::interpreter::{Interpreter, python_in};
 use super::process::{Finished, Limit, Runner, useful_end};
 use super::siblings::{asked_for_extras, has_extra_in};
 use super::{Options, uv_settings};
-use crate::dist::normalize;
 use crate::member::Kind;
 use crate::model::Distribution;
+use crate::packaging::normalize;
 
 pub struct Installer<'a> {
     pub interpreter: Interpreter,

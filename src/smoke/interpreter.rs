@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::process::{Limit, Runner, useful_end};
 use super::request::Request;
-use crate::dist::{Requirement, Specifiers, Tag, Version, clip};
 use crate::model::Distribution;
+use crate::packaging::{Requirement, Specifiers, Tag, Version, clip};
 use crate::targets::{Platform, Python, Targets};
 
 /// The oldest that runs the observer.

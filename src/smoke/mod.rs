@@ -33,12 +33,13 @@ use self::process::Runner;
 pub use self::process::refuse_if_interrupted;
 use self::trial::{Bench, Trial};
 pub use self::verdict::is_observed;
-use crate::model::{Needs, Run};
+use crate::findings::{FindingCollector, Item, Selection};
+use crate::load::ReadPlan;
+use crate::model::Run;
 use crate::policy::{Policy, nearest};
-use crate::rules::{Item, Judge, Selection};
 
 /// What must be read of the artifacts, whichever rules are selected.
-pub const NEEDS: Needs = Needs::SOURCE.and(Needs::DIGESTS);
+pub const NEEDS: ReadPlan = ReadPlan::SOURCE.and(ReadPlan::DIGESTS);
 
 pub struct Options {
     /// As uv takes them. With none, the default Python.
@@ -67,7 +68,7 @@ pub fn run(
     selection: &Selection,
     options: &Options,
     read_policy: ReadPolicy<'_>,
-    judge: &mut Judge<'_>,
+    judge: &mut FindingCollector<'_>,
 ) -> anyhow::Result<Vec<Item>> {
     refuse_unknown_extras(run, options)?;
     let runner = Runner::new(options.timeout)?;

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::dist::{Requirement, Version, clip};
+use crate::findings::Problem;
 use crate::member::{Member, file_name, parent};
 use crate::model::{Distribution, Form, module_file};
-use crate::problem::Problem;
+use crate::packaging::{Requirement, Version, clip};
 use crate::rules::file_roles::{Role, is_version_file, role};
 use crate::words::listed;
 

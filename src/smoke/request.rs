@@ -1,7 +1,7 @@
 //! What `--python` asks for, where there is no uv to ask.
 
 use super::interpreter::Interpreter;
-use crate::dist::Specifiers;
+use crate::packaging::Specifiers;
 use crate::targets::Python;
 
 /// uv's forms that name no file: `3.12`, `3.13t`, `>=3.10,<3.13`, `pypy`, `cpython@3.12`.

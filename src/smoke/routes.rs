@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use super::installed::{Installed, Shipped, module_at};
 use super::observer::{Frame, Import, Plan, Record};
-use crate::dist::clip;
 use crate::dotted;
+use crate::findings::Selection;
+use crate::findings::{Problem, Step};
 use crate::model::Absent;
+use crate::packaging::clip;
 use crate::policy::{Forbid, Level, Policy};
-use crate::problem::{Problem, Step};
 use crate::python::Timing;
 use crate::rules::release::SMOKE_FAILURE;
-use crate::rules::{FORBIDDEN_IMPORT, Rule, SYS_MODULES_WRITE, Selection, covers, matched};
+use crate::rules::{FORBIDDEN_IMPORT, Rule, SYS_MODULES_WRITE, covers, matched};
 use crate::words::listed;
 
 /// Asks the observer for no more than the rules that are on can use.

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::installer::is_plain_name;
 use super::interpreter::Interpreter;
-use crate::dist::{Version, normalize};
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
+use crate::packaging::{Version, normalize};
 
 /// One file of each project, by its place in the run. A file that cannot be installed is still
 /// chosen where there is no other, so that no index is asked for its project.

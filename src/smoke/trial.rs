@@ -9,12 +9,13 @@ use super::attempt::Attempt;
 use super::installer::{Installer, is_plain_name};
 use super::process::{Finished, useful_end};
 use super::{NEEDS, Options, ReadPolicy, imports, rebuilt, siblings};
-use crate::dist::clip;
+use crate::findings::Problem;
+use crate::findings::Selection;
 use crate::member::Kind;
 use crate::model::{Distribution, Input, Run, Surroundings};
-use crate::problem::Problem;
+use crate::packaging::clip;
+use crate::rules::Rule;
 use crate::rules::release::SMOKE_FAILURE;
-use crate::rules::{Rule, Selection};
 
 /// What a trial works with.
 pub struct Bench<'a> {

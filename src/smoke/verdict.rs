@@ -1,11 +1,12 @@
 //! From trials to findings and lines of the checklist.
 
 use super::trial::Trial;
+use crate::findings::Problem;
+use crate::findings::{Finding, FindingCollector, Item, Status};
 use crate::model::Run;
-use crate::problem::Problem;
+use crate::rules::Report;
 use crate::rules::release::SMOKE_FAILURE;
 use crate::rules::release::checklist::{self, Entry};
-use crate::rules::{Finding, Item, Judge, Report, Status};
 use crate::words::counted;
 
 /// Starts the cause of each finding that rests on what ran.
@@ -15,7 +16,12 @@ pub fn is_observed(finding: &Finding) -> bool {
     finding.problem.cause.as_ref().is_some_and(|cause| cause.starts_with(OBSERVED))
 }
 
-pub fn judge(run: &Run, trials: Vec<Trial>, judge: &mut Judge<'_>, strict: bool) -> Vec<Item> {
+pub fn judge(
+    run: &Run,
+    trials: Vec<Trial>,
+    judge: &mut FindingCollector<'_>,
+    strict: bool,
+) -> Vec<Item> {
     let (untried, tried): (Vec<Trial>, Vec<Trial>) =
         trials.into_iter().partition(|trial| trial.objection.is_some());
     let mut report = Report::default();
@@ -50,7 +56,7 @@ fn name(run: &Run, trial: &Trial) -> String {
     format!("smoke {} on {}", run.distributions[trial.artifact].artifact.file_name(), trial.python)
 }
 
-fn item(run: &Run, trial: Trial, judge: &mut Judge<'_>, strict: bool) -> Item {
+fn item(run: &Run, trial: Trial, judge: &mut FindingCollector<'_>, strict: bool) -> Item {
     let (mut entry, name) = (Entry::default(), name(run, &trial));
     judge.add(&SMOKE_FAILURE, Some(trial.artifact), Report::default());
     for (rule, artifact, mut problem) in trial.problems {

@@ -11,7 +11,7 @@ mod zip_faults;
 use tempfile::NamedTempFile;
 
 use super::{Contents, Entry, Format, Listing, Visitor, Want, read};
-use crate::problem::Problem;
+use crate::findings::Problem;
 
 /// Keeps each member's bytes.
 struct Keep(Want);

@@ -17,7 +17,7 @@ fn when(code: &str) -> String {
     let source = scanned(&format!("import os, sys, platform\n{code}"));
     let when = source.imports.iter().find(|import| import.module == "x").expect(code).when;
     match when.certain() & modern() {
-        Targets::NONE => crate::audit::Stage::of(when).words().replace(' ', "-"),
+        Targets::NONE => crate::inspect::Stage::of(when).words().replace(' ', "-"),
         certain if certain == modern() => "always".to_owned(),
         certain => certain.describe_within(modern()),
     }

@@ -1,9 +1,10 @@
 use super::search::{Counted, Role, Search, at_edge};
 use super::{GRAPH, named, skip_unread};
 use crate::dotted;
-use crate::model::{Absent, Chains, Distribution, Head, Node, Run};
+use crate::findings::Problem;
+use crate::imports::{Chains, Head, Node};
+use crate::model::{Absent, Distribution, Run};
 use crate::policy::{Forbid, Level, ModulePattern};
-use crate::problem::Problem;
 use crate::python::Timing;
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;

@@ -1,9 +1,10 @@
 use std::collections::BTreeSet;
 
-use crate::dist::Requirement;
-use crate::model::{Absent, Distribution, Needs, Run};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Absent, Distribution, Run};
+use crate::packaging::Requirement;
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +16,7 @@ A distribution requires, outside its extras, a project that its `may-require` do
 that its `works-without` names, directly or through another distribution of the run.
 
 Move the requirement to an extra, or change the policy if the dependency is meant.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

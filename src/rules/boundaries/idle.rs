@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::{forbidden_import, import_cycle, layer_violation, private_import};
 use crate::dotted;
+use crate::findings::Problem;
+use crate::findings::Selection;
 use crate::model::Run;
 use crate::policy::{Level, ModulePattern};
-use crate::problem::Problem;
-use crate::rules::{Rule, Selection};
+use crate::rules::Rule;
 
 pub fn boundaries(run: &Run, selection: &Selection) -> Vec<Problem> {
     let policy = &run.policy;

@@ -3,9 +3,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::search::{Counted, Role, Search};
 use super::{GRAPH, named, skip_unread};
 use crate::dotted;
-use crate::model::{Chains, Node, Run};
+use crate::findings::Problem;
+use crate::imports::{Chains, Node};
+use crate::model::Run;
 use crate::policy::{Layers, Level};
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {

@@ -3,7 +3,7 @@
 mod cycles;
 pub(super) mod forbidden_import;
 pub(super) mod forbidden_requirement;
-pub(super) mod idle;
+pub(crate) mod idle;
 pub(super) mod import_cycle;
 pub(super) mod layer_violation;
 pub(super) mod private_import;
@@ -11,9 +11,10 @@ mod search;
 pub(super) mod sys_modules_write;
 
 use super::Report;
-use crate::model::{Needs, Run};
+use crate::load::ReadPlan;
+use crate::model::Run;
 
-const GRAPH: Needs = Needs::SOURCE.and(Needs::ATTRIBUTES);
+const GRAPH: ReadPlan = ReadPlan::SOURCE.and(ReadPlan::ATTRIBUTES);
 
 /// Code that cannot be read may cross any boundary.
 fn skip_unread(run: &Run, report: &mut Report) {

@@ -1,9 +1,10 @@
 use super::search::at_edge;
 use super::{GRAPH, skip_unread};
 use crate::dotted;
-use crate::model::{Head, Node, Run};
+use crate::findings::Problem;
+use crate::imports::{Head, Node};
+use crate::model::Run;
 use crate::policy::{Level, PublicModule};
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;
 

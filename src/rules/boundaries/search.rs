@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dotted;
-use crate::model::{Chains, Edge, Head, Node, Run};
-use crate::problem::Problem;
+use crate::findings::Problem;
+use crate::imports::{Chains, Edge, Head, Node};
+use crate::model::Run;
 use crate::python::{Site, Timing};
 use crate::rules::exceptions::covers;
 use crate::rules::{Report, Rule};

@@ -1,7 +1,8 @@
 use crate::dotted;
-use crate::model::{Distribution, Needs, Run};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::{HookKind, Key};
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;
@@ -18,7 +19,7 @@ below one. A module planted there stands in for the real one in everything that 
 A key that is a literal, an f-string or a concatenation is decided by its known prefix. Any other \
 key cannot be proved safe, and is refused. Every Python file of the artifact is read, an sdist's \
 tests included. Reads, comments and strings pass.",
-    needs: Needs::SOURCE.and(Needs::ALL_SOURCE),
+    needs: ReadPlan::SOURCE.and(ReadPlan::ALL_SOURCE),
     check: Check::Each(check),
 };
 

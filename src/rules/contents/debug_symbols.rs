@@ -1,9 +1,10 @@
 use std::cmp::Reverse;
 
 use crate::archive::limits::show_size;
-use crate::model::{Distribution, Needs, Run};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -16,7 +17,7 @@ projects keep it on purpose for readable crash reports, so this rule is off by d
 `oversized` speaks only when the cost is large.
 
 Link with `-Wl,--strip-debug`, or strip the binaries when the wheel is repaired.",
-    needs: Needs::NATIVE,
+    needs: ReadPlan::NATIVE,
     check: Check::Each(check),
 };
 

@@ -1,9 +1,10 @@
 use rustc_hash::FxHashMap;
 
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +20,7 @@ Files of up to 32 bytes, such as empty initializers and lone coding lines, pass.
 `.dist-info` folder, which repeats licences.
 
 Remove the copy, or allow the finding by its first path.",
-    needs: Needs::DIGESTS,
+    needs: ReadPlan::DIGESTS,
     check: Check::Each(check),
 };
 

@@ -1,8 +1,9 @@
 use super::{is_aside, lies_in};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Kind, components, file_name, parent};
-use crate::model::{Distribution, Needs, Run, conventions};
+use crate::model::{Distribution, Run, conventions};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +20,7 @@ What a project commits is normal in an sdist (`.github/`, `.gitignore`, `tox.ini
 Project templates may hold CI configuration, and test data may hold backups and bytecode.
 
 Build from a clean checkout, or exclude the files in the build configuration.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -11,9 +11,9 @@ pub(super) mod untidy_path;
 
 use rustc_hash::FxHashMap;
 
+use crate::findings::Problem;
 use crate::member::parent;
 use crate::model::{Distribution, conventions};
-use crate::problem::Problem;
 
 /// Whether a file lies in a folder that `is_kind` picks, other than the project's own package.
 fn lies_in(dist: &Distribution, path: &str, is_kind: impl Fn(&str) -> bool) -> bool {

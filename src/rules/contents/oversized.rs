@@ -2,10 +2,11 @@ use std::cmp::Reverse;
 
 use super::debug_symbols;
 use crate::archive::limits::{MIB, show_size};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Member;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::{Contents, Level};
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -22,7 +23,7 @@ Without a policy, it reports debug symbols that weigh at least 10 MiB and a quar
 wheel, which is what an unstripped or debug build looks like. `debug-symbols` reports any amount.
 
 Leave out what is not needed, strip the binaries, or raise the budget.",
-    needs: Needs::NATIVE,
+    needs: ReadPlan::NATIVE,
     check: Check::Each(check),
 };
 

@@ -1,8 +1,9 @@
 use super::{is_aside, is_fixture_folder, lies_in};
-use crate::archive::sniff::{Secret, SecretKind};
-use crate::model::{Distribution, Needs, Run, conventions};
+use crate::credentials::{Secret, SecretKind};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run, conventions};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -22,7 +23,7 @@ files with such names are read; source code is not searched.
 
 Exclude the file in the build configuration. If the artifact has left your machine, revoke the \
 credential too.",
-    needs: Needs::SECRETS,
+    needs: ReadPlan::SECRETS,
     check: Check::Each(check),
 };
 

@@ -1,10 +1,11 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::{about_file, by_cause};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Kind, components};
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Platform, Targets};
 use crate::{dotted, split};
@@ -22,7 +23,7 @@ leaves too few of Windows' 260 for the environment's own path, or over 255 bytes
 Only the systems that the artifact admits count, so a Linux wheel may use any name that Linux takes.
 
 Rename the file, or leave it out.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

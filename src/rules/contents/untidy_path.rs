@@ -3,10 +3,11 @@ use std::collections::BTreeMap;
 use ruff_python_stdlib::identifiers::is_identifier;
 
 use super::{about_file, by_cause};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Kind, file_name};
-use crate::model::{Distribution, Installed, Needs, Run, conventions, module_file};
+use crate::model::{Distribution, Installed, Run, conventions, module_file};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -23,7 +24,7 @@ folder with no modules, a name as generic as `app` or `lib`, or several public n
 the policy's `owns` lists pass the last three, as do stub packages and bundled libraries.
 
 Healthy projects do all of these, so the rule is off by default. Rename or move the file.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

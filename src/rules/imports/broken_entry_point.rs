@@ -1,11 +1,13 @@
 use super::missing_module::is_built_later;
 use super::skip_unread;
 use super::undeclared::settle_help;
-use crate::dist::{EntryPoint, Target};
 use crate::dotted;
-use crate::model::{Definition, Distribution, ModuleId, Needs, Run, define};
+use crate::findings::Problem;
+use crate::imports::{Definition, define};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, ModuleId, Run};
+use crate::packaging::{EntryPoint, Target};
 use crate::policy::{Level, nearest};
-use crate::problem::Problem;
 use crate::python::{Value, stdlib};
 use crate::rules::layout::missing_content;
 use crate::rules::{Check, Report, Rule};
@@ -21,7 +23,7 @@ be shipped, or come from a requirement; and the name must be bound there, direct
 re-export. A script's target must be something to call, and a module is not.
 
 Names from native modules, `import *` and `__getattr__` are taken on trust.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -1,10 +1,12 @@
 use super::{OnPath, skip_unread};
 use crate::dotted;
+use crate::findings::Problem;
+use crate::imports::{Chains, Hooks, Target};
+use crate::load::ReadPlan;
 use crate::member::{Kind, file_name, parent};
 use crate::model::conventions::named_platforms;
-use crate::model::{Chains, Distribution, Form, Hooks, ModuleId, Needs, Run, Target};
+use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::{Guard, Timing};
 use crate::rules::layout::missing_initializer;
 use crate::rules::{Check, Report, Rule};
@@ -24,7 +26,7 @@ It is an error on the import path, and a warning off it or after code that chang
 found. Guarded and typing-only imports pass, as does, off the path, a module that is named for \
 another platform than the wheel's. Any shipped folder is importable. An sdist may lack \
 what its build generates.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -12,8 +12,9 @@ pub(super) mod undeclared_optional_import;
 pub(super) mod unused_requirement;
 
 use super::Report;
+use crate::imports::{ImportPath, Origin};
 use crate::member::Kind;
-use crate::model::{Distribution, ImportPath, ModuleId, Origin};
+use crate::model::{Distribution, ModuleId};
 use crate::targets::Targets;
 use crate::words::listed;
 

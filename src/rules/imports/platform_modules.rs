@@ -2,8 +2,9 @@
 
 use super::OnPath;
 use crate::dotted;
-use crate::model::{Chains, Distribution, Origin, Target};
-use crate::problem::Problem;
+use crate::findings::Problem;
+use crate::imports::{Chains, Origin, Target};
+use crate::model::Distribution;
 use crate::python::stdlib;
 use crate::rules::Report;
 

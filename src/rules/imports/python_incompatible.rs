@@ -2,10 +2,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{OnPath, platform_modules, requires_python};
 use crate::dotted;
+use crate::findings::Problem;
+use crate::imports::{Chains, Hooks, Link, Target};
+use crate::load::ReadPlan;
 use crate::model::conventions::is_vendored_module;
-use crate::model::{Chains, Distribution, Hooks, Link, ModuleId, Needs, Run, Target};
+use crate::model::{Distribution, ModuleId, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::{Guard, HazardKind, Site, Timing, Unparsed, stdlib};
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Python, Targets};
@@ -29,7 +31,7 @@ tests, handlers, `from __future__ import annotations` and required backports all
 Syntax is known in full from Python 3.7 on; before that, only annotations, `async def` and \
 f-strings. Of the errors that only the compiler finds, it knows `return`, \
 `yield` and `await` outside a function and a late `from __future__`.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -1,8 +1,8 @@
 //! The part of `python-incompatible` that holds `Requires-Python` against tags and classifiers.
 
+use crate::findings::Problem;
 use crate::member::Kind;
 use crate::model::Distribution;
-use crate::problem::Problem;
 use crate::rules::Report;
 use crate::targets::{Python, Targets};
 

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::OnPath;
+use crate::findings::Problem;
+use crate::imports::{Link, Need, Target};
 use crate::member::Kind;
-use crate::model::{Distribution, Link, Need, Target};
-use crate::problem::Problem;
+use crate::model::Distribution;
 use crate::python::{Guard, stdlib};
 use crate::rules::Report;
 use crate::targets::Targets;

@@ -1,5 +1,6 @@
 use super::undeclared::{add, off_path, on_path, probed, suspects};
-use crate::model::{Distribution, Needs, Run};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::python::{Guard, Timing};
 use crate::rules::{Check, Report, Rule};
@@ -12,7 +13,7 @@ pub const RULE: Rule = Rule {
 The import is under an `ImportError` handler, a test for the module's presence or `TYPE_CHECKING`, \
 or is in a module that is imported only there. Nothing breaks without the module. Turn the rule on \
 to keep every optional dependency in an extra, where users and their tools can find it.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -1,9 +1,11 @@
 use super::undeclared::{add, on_path, project_for, settle_help, suspects};
 use super::{OnPath, skip_unread};
 use crate::dotted;
-use crate::model::{Chains, Distribution, Hooks, Link, Need, Needs, Origin, Run};
+use crate::findings::Problem;
+use crate::imports::{Chains, Hooks, Link, Need, Origin};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::{Guard, Timing};
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Platform, Targets};
@@ -25,7 +27,7 @@ it. Nor do a requirement's own requirements, which it may drop in any release.
 It is a warning when a requirement whose modules are unknown may be the provider, when code that \
 changes `sys.path` or `sys.modules` runs first, or when a handler turns the failure into an \
 error of the package's own.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

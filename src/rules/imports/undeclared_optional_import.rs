@@ -3,8 +3,10 @@ use rustc_hash::FxHashSet;
 use super::undeclared::{add, never_covered, off_path, on_path, probed, suspects};
 use super::undeclared_import;
 use crate::dotted;
+use crate::imports::{Hooks, Link, Need};
+use crate::load::ReadPlan;
 use crate::model::conventions::is_vendored_module;
-use crate::model::{Distribution, Hooks, Link, Need, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::python::{Guard, Timing};
 use crate::rules::{Check, Report, Rule};
@@ -22,7 +24,7 @@ install.
 Tests, examples and vendored code inside the package pass. So does an import in a module that is \
 itself imported only under a guard, and one of a module whose absence the distribution is ready \
 for: it imports it under a guard somewhere, or asks for it with `find_spec` or a helper.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -2,9 +2,11 @@ use rustc_hash::FxHashSet;
 
 use super::skip_unread;
 use super::undeclared::suspects;
-use crate::model::{Distribution, Evidence, Form, Needs, Provision, Run};
+use crate::findings::Problem;
+use crate::imports::{Evidence, Provision};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Form, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::{dotted, known};
 
@@ -22,7 +24,7 @@ with a computed import; and the host of a plugin. A distribution with extension 
 more Python than it takes to load them is not judged, since native code can import too.
 
 Remove it, or say why it stays in an `[[allow]]` with its name as `subject`.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 
@@ -86,7 +88,7 @@ fn is_used_without_import(dist: &Distribution, provision: &Provision) -> bool {
     let project = provision.project.as_str();
     let has_no_modules = provision.evidence != Evidence::Convention && provision.modules.is_empty();
     let plugs_into =
-        |group: &str| crate::dist::normalize(dotted::top_level(group)).starts_with(project);
+        |group: &str| crate::packaging::normalize(dotted::top_level(group)).starts_with(project);
     // An import of a package that both install into resolves to the distribution's own part.
     let shares_package = provision.modules.iter().any(|module| dist.modules.find(module).is_some());
     has_no_modules

@@ -1,12 +1,14 @@
 use std::collections::BTreeMap;
 
 use super::leaked_content;
-use crate::dist::normalize;
+use crate::findings::Problem;
+use crate::imports::Evidence;
+use crate::load::ReadPlan;
 use crate::member::{Kind, file_name, parent};
 use crate::model::conventions::name_spells;
-use crate::model::{Distribution, Evidence, Form, Installed, ModuleId, Needs, Run, module_file};
+use crate::model::{Distribution, Form, Installed, ModuleId, Run, module_file};
+use crate::packaging::normalize;
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::{dotted, known};
 
@@ -25,7 +27,7 @@ project, or its wheels for several platforms, are alternatives and never collide
 install a subpackage below a project that it requires.
 
 Ship each file from one distribution, and require that one from the others.",
-    needs: Needs::INITIALIZERS,
+    needs: ReadPlan::INITIALIZERS,
     check: Check::Whole(check),
 };
 

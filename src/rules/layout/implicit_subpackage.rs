@@ -1,10 +1,12 @@
 use std::collections::BTreeSet;
 
 use super::missing_initializer::initializer_path;
+use crate::findings::Problem;
+use crate::imports::Target;
+use crate::load::ReadPlan;
 use crate::model::conventions::is_vendored_module;
-use crate::model::{Distribution, Form, ModuleId, Needs, Run, Target};
+use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -17,7 +19,7 @@ Python imports such a folder as a namespace package, so it works today. But `fin
 left out looks just the same. Folders of data, tests or scripts that nothing imports pass.
 
 Add an `__init__.py`.",
-    needs: Needs::SOURCE,
+    needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 

@@ -1,8 +1,9 @@
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
 use crate::model::conventions::is_private_service;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::{Contents, Level};
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -21,7 +22,7 @@ Unless the policy forbids it, a distribution's own package is no leak (`build` i
 
 Narrow the build's package list: with setuptools, `include = [\"acme*\"]` under \
 `[tool.setuptools.packages.find]`.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -1,10 +1,11 @@
 use crate::dotted;
+use crate::findings::Problem;
 use crate::known;
+use crate::load::ReadPlan;
 use crate::member::Kind;
 use crate::model::conventions::name_spells;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -20,7 +21,7 @@ whose only package has a hyphen in its name is a warning.
 
 It is also an error when a pattern in the `require` of the policy's `[wheel]` or `[sdist]` matches \
 no file, or when a wheel lacks a module that its `owns` or `public` lists.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -1,7 +1,8 @@
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::parent;
-use crate::model::{Distribution, Form, ModuleId, Needs, Run};
+use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +19,7 @@ the run ship is a warning.
 
 Add the file, or see why the build left it out. If the folder is meant to be a namespace, list it \
 in the policy's `namespaces` or in `Import-Namespace`.",
-    needs: Needs::INITIALIZERS,
+    needs: ReadPlan::INITIALIZERS,
     check: Check::Each(check),
 };
 

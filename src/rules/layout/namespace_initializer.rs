@@ -1,7 +1,8 @@
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::model::namespaces::family_folders;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::Body;
 use crate::rules::{Check, Report, Rule};
 
@@ -21,7 +22,7 @@ table says so, when another distribution of the run installs into it, or when `a
 lists the namespace.
 
 Delete the file. With setuptools, also find packages with `find_namespace`.",
-    needs: Needs::INITIALIZERS,
+    needs: ReadPlan::INITIALIZERS,
     check: Check::Each(check),
 };
 

@@ -1,7 +1,8 @@
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{file_name, parent};
-use crate::model::{Distribution, Form, Needs, Run, module_file};
+use crate::model::{Distribution, Form, Run, module_file};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::python::stdlib;
 use crate::rules::{Check, Report, Rule};
 
@@ -17,7 +18,7 @@ always left over in `build/` from before the module became a package, or the rev
 It is a warning among tests and examples, when `m.py` hides a folder of modules that has no \
 initializer, and when a top-level name is one that the standard library has on every admitted \
 Python.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

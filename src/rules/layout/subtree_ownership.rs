@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
 use super::{file_collision, leaked_content};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::file_name;
 use crate::model::namespaces::is_companion;
-use crate::model::{Distribution, Installed, Needs, Run};
+use crate::model::{Distribution, Installed, Run};
 use crate::policy::{Level, ModuleName};
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;
 use crate::{dotted, known};
@@ -25,7 +26,7 @@ prefix (`storage_v1` beside `storage`) then pass, as do several top-level packag
 namespace in which it claims nothing are one warning.
 
 Move the files, narrow the build's package list, or list the subtree in `owns`.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -1,10 +1,10 @@
 //! The part of `invalid-metadata` that holds `Import-Name` and `Import-Namespace` against the contents.
 
-use crate::dist::{ImportName, Metadata};
 use crate::dotted;
+use crate::findings::Problem;
 use crate::member::Kind;
 use crate::model::{Distribution, Form, Run};
-use crate::problem::Problem;
+use crate::packaging::{ImportName, Metadata};
 use crate::rules::Report;
 
 pub fn check(run: &Run, dist: &Distribution, report: &mut Report) {

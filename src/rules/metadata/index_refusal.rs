@@ -1,4 +1,5 @@
-use crate::model::{Distribution, Needs, Run};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -21,7 +22,7 @@ Two of PyPI's checks are not covered: rendering a reStructuredText description, 
 such as a name or a version that is taken.
 
 Ignore this rule if you publish to a private index.",
-    needs: Needs::STRUCTURE,
+    needs: ReadPlan::STRUCTURE,
     check: Check::Each(check),
 };
 

@@ -1,4 +1,5 @@
-use crate::model::{Distribution, Needs, Run};
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -21,7 +22,7 @@ What installers accept and backends have long written passes: `License-File` und
 breaks a specification and no install is a warning, as is a marker that installers read differently.
 
 Correct the project's configuration and build again. Do not rename or edit a built file.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

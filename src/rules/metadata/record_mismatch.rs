@@ -1,6 +1,7 @@
-use crate::model::{Distribution, Needs, Run};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +19,7 @@ encoding are one finding, and so are more than five files with the same mismatch
 
 Build again. A step that must change a wheel can use `wheel unpack` and `wheel pack`, which \
 rewrites RECORD.",
-    needs: Needs::DIGESTS,
+    needs: ReadPlan::DIGESTS,
     check: Check::Each(check),
 };
 

@@ -1,8 +1,9 @@
-use crate::dist::{Metadata, Version};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
+use crate::packaging::{Metadata, Version};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -17,7 +18,7 @@ installers cannot trust it and must build the project to learn its requirements.
 
 None of this breaks an install, so the rule is off unless it is selected. A field that an sdist \
 marks `Dynamic` passes. Each finding's subject is the field, so an exception can name it.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -1,9 +1,10 @@
 use crate::dotted;
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Kind, file_name};
 use crate::model::conventions::{is_aside_module, is_vendored_module};
-use crate::model::{Distribution, Form, ModuleId, Needs, Run};
+use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -20,7 +21,7 @@ Only wheels are judged. Tests, vendored code, stub-only packages, private stubs 
 only types), stubs for an extension's submodules, and extensions compiled from shipped source pass.
 
 Ship the missing stub, or remove the stale one. The rule is off unless it is selected.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

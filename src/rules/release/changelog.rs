@@ -1,7 +1,7 @@
 //! The headings of a changelog, in Markdown, reStructuredText, AsciiDoc or plain text.
 
 use super::tag;
-use crate::dist::Version;
+use crate::packaging::Version;
 
 /// The first heading that names a version, with the number of its line.
 pub fn heading_for<'t>(text: &'t str, version: &Version) -> Option<(u32, &'t str)> {

@@ -1,7 +1,8 @@
 //! Lines of the checklist, whose status follows from what the judge makes of their problems.
 
+use crate::findings::{Finding, FindingCollector, Item, Status};
 use crate::policy::Level;
-use crate::rules::{Finding, Item, Judge, Report, Rule, Status};
+use crate::rules::{Report, Rule};
 
 pub fn item(name: impl Into<String>, status: Status, detail: impl Into<String>) -> Item {
     Item { name: name.into(), status, detail: detail.into() }
@@ -17,7 +18,7 @@ pub struct Entry {
 
 impl Entry {
     /// Gives the judge what a rule says. The rule must be on.
-    pub fn add(&mut self, judge: &mut Judge<'_>, rule: &'static Rule, report: Report) {
+    pub fn add(&mut self, judge: &mut FindingCollector<'_>, rule: &'static Rule, report: Report) {
         let (before, problems) = (judge.occurrences().len(), report.problems.len());
         judge.add(rule, None, report);
         let reported = &judge.occurrences()[before..];

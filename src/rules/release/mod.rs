@@ -10,8 +10,8 @@ pub mod version_mismatch;
 pub use self::smoke_failure::RULE as SMOKE_FAILURE;
 pub use self::tag::Tag;
 
-use crate::dist::Version;
 use crate::model::{Distribution, Run};
+use crate::packaging::Version;
 
 /// Whether a rule has items of its own in the checklist.
 pub fn is_itemized(rule: &str) -> bool {

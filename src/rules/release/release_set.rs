@@ -1,9 +1,10 @@
 use super::Project;
-use crate::dist::clip;
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::{Needs, Run};
+use crate::model::Run;
+use crate::packaging::clip;
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +19,7 @@ it, and an index never gives a file name back.
 `release` also requires every listed distribution, an sdist and a wheel of each distribution, and \
 no file of another version. Empty the folder and build again. A project that ships only wheels can \
 say so with an `[[allow]]` whose `subject` is its name.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Whole(check),
 };
 

@@ -1,4 +1,4 @@
-use crate::model::Needs;
+use crate::load::ReadPlan;
 use crate::policy::Level;
 use crate::rules::{Check, Rule};
 
@@ -18,6 +18,6 @@ where it is for another platform or its framework is not set up.
 
 No selection or level turns this rule off: use `release --no-smoke`, or an `[[allow]]` with a \
 reason. `check` never runs it. `docs/smoke.md` has the details.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Elsewhere,
 };

@@ -1,7 +1,7 @@
 //! The version that a tag names.
 
-use crate::dist::{Version, normalize};
 use crate::model::Run;
+use crate::packaging::{Version, normalize};
 
 pub struct Tag {
     pub written: String,

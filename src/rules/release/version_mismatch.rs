@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::{Project, Tag, changelog};
-use crate::dist::{Version, clip};
-use crate::model::Needs;
+use crate::findings::Problem;
+use crate::load::ReadPlan;
+use crate::packaging::{Version, clip};
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;
 
@@ -22,7 +22,7 @@ than the one in `--previous`.
 Versions are compared as installers compare them, so `1.0` is `1.0.0`. Correct the version, the \
 pin or the tag, and build again. `check` does not run this rule, since its files may be of \
 several releases.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Elsewhere,
 };
 

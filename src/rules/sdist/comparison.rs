@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file_roles::{Role, is_leak, is_version_file, role};
+use crate::build_config::{BuildConfig, folders};
 use crate::member::{Member, Members, file_name, parent};
 use crate::model::module_file;
-use crate::recipe::{Recipe, folders};
 
 pub struct Comparison<'a> {
-    recipe: &'a Recipe,
+    recipe: &'a BuildConfig,
     members: &'a Members,
     /// Installed paths.
     shipped: BTreeSet<&'a str>,
@@ -33,7 +33,7 @@ pub struct Gap<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(recipe: &'a Recipe, members: &'a Members, shipped: BTreeSet<&'a str>) -> Self {
+    pub fn new(recipe: &'a BuildConfig, members: &'a Members, shipped: BTreeSet<&'a str>) -> Self {
         let origins =
             recipe.files().map(|(member, path)| (path.as_str(), member.as_str())).collect();
         let generated = recipe.generated.iter().map(String::as_str).collect();

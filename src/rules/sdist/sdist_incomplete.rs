@@ -1,5 +1,6 @@
+use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -20,7 +21,7 @@ build code may make it first.
 
 Add the file to the sdist, with `MANIFEST.in` or the backend's includes. `python -m build` with no \
 flag builds the wheel from the sdist, and so fails early.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

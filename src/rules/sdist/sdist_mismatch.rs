@@ -1,13 +1,14 @@
 use super::comparison::{Comparison, Gap};
 use super::file_roles::Role;
 use super::static_metadata;
-use crate::dist::clip;
+use crate::build_config::{BuildConfig, folders};
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::{Kind, Member, file_name};
 use crate::model::conventions::is_python_file;
-use crate::model::{Artifact, Distribution, Installed, Needs, Run};
+use crate::model::{Artifact, Distribution, Installed, Run};
+use crate::packaging::clip;
 use crate::policy::Level;
-use crate::problem::Problem;
-use crate::recipe::{Recipe, folders};
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -27,7 +28,7 @@ wheel lost. Modules that Cargo, CMake or Meson add pass.
 The usual causes are a list of packages that misses a subpackage, and a stale `build/` folder. \
 Build both files in one clean checkout with `python -m build` or `uv build`, which make the wheel \
 from the sdist.",
-    needs: Needs::DIGESTS.and(Needs::INITIALIZERS),
+    needs: ReadPlan::DIGESTS.and(ReadPlan::INITIALIZERS),
     check: Check::Each(check),
 };
 
@@ -67,7 +68,7 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
     report.extend(changed(wheel, &sdist.artifact, &comparison));
 }
 
-fn lost(gap: &Gap<'_>, recipe: &Recipe, comparison: &Comparison<'_>) -> Option<Problem> {
+fn lost(gap: &Gap<'_>, recipe: &BuildConfig, comparison: &Comparison<'_>) -> Option<Problem> {
     let part = if gap.role == Role::Data && gap.subject != gap.path { "data under " } else { "" };
     let message = format!("{part}`{}` is in the sdist and not in the wheel", clip(gap.subject));
     let problem = Problem::new(gap.subject, message).member(gap.path);
@@ -86,7 +87,7 @@ fn lost(gap: &Gap<'_>, recipe: &Recipe, comparison: &Comparison<'_>) -> Option<P
     }
 }
 
-fn added(gap: &Gap<'_>, recipe: &Recipe) -> Problem {
+fn added(gap: &Gap<'_>, recipe: &BuildConfig) -> Problem {
     let guess = if recipe.generates_code { ", unless its build generates it" } else { "" };
     let message = format!("`{}` is in the wheel and not in the sdist{guess}", clip(gap.subject));
     let help = format!("add it to the sdist; if it is left from an earlier build, {REBUILD}");

@@ -2,12 +2,13 @@ use std::collections::BTreeSet;
 
 use super::comparison::{Comparison, Gap};
 use super::file_roles::Role;
-use crate::dist::clip;
+use crate::findings::Problem;
+use crate::load::ReadPlan;
 use crate::member::Kind;
 use crate::model::source_tree::SourceProject;
-use crate::model::{Distribution, Needs, Run};
+use crate::model::{Distribution, Run};
+use crate::packaging::clip;
 use crate::policy::Level;
-use crate::problem::Problem;
 use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -26,7 +27,7 @@ time is a warning, and so is a module that build code may have made or left out.
 not hold the project, the rule is listed as skipped.
 
 Add the missing files to the build configuration, or delete `build/` and build again.",
-    needs: Needs::LISTING,
+    needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sdist_mismatch::REBUILD;
-use crate::dist::{Field, Metadata, Requirement, clip, normalize};
-use crate::problem::Problem;
+use crate::findings::Problem;
+use crate::packaging::{Field, Metadata, Requirement, clip, normalize};
 
 /// Name and version pair the two files, and the other two describe a file and not the project.
 const UNCOMPARED: [&str; 4] = ["metadata-version", "dynamic", "name", "version"];

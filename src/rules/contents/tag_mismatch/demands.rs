@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::archive::sniff::{Architecture, BinaryFormat, Libc, Native};
-use crate::dist::Tag;
 use crate::model::Distribution;
+use crate::native::{Architecture, BinaryFormat, Libc, Native};
+use crate::packaging::Tag;
 use crate::targets::Python;
 
 /// A system, as far as a tag or a file name tells. What is `None` is not known, and never conflicts.

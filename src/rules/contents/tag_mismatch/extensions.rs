@@ -3,9 +3,9 @@
 use super::demands::{Demands, Machine};
 use super::suffix::Suffix;
 use super::{Binary, REBUILD, TAG_FOR_PLATFORM, built_for};
+use crate::findings::Problem;
 use crate::member::parent;
 use crate::model::{Distribution, conventions};
-use crate::problem::Problem;
 use crate::rules::contents::about_file;
 
 pub struct Extension<'a> {

@@ -3,9 +3,9 @@
 
 use super::demands::Demands;
 use super::{Binary, REBUILD, TAG_FOR_PLATFORM, built_for};
-use crate::archive::sniff::{BinaryFormat, Native};
+use crate::findings::Problem;
 use crate::member::parent;
-use crate::problem::Problem;
+use crate::native::{BinaryFormat, Native};
 use crate::rules::contents::about_file;
 
 /// `are_all_served`: each of the wheel's machines can load some binary in it.

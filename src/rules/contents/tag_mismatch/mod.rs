@@ -6,9 +6,10 @@ mod suffix;
 use self::demands::{Demands, Machine, architecture_in};
 use self::suffix::Suffix;
 use super::{by_cause, is_aside};
-use crate::archive::sniff::{Architecture, Native, Role};
+use crate::load::ReadPlan;
 use crate::member::{Kind, file_name, parent};
-use crate::model::{Distribution, Installed, Needs, Run};
+use crate::model::{Distribution, Installed, Run};
+use crate::native::{Architecture, Native, Role};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -29,7 +30,7 @@ without the file: a module with a `.py` fallback, a vendored one, or a spare bes
 
 Build in a clean tree for the platform that the tags name, or have the backend tag the wheel for \
 what it holds.",
-    needs: Needs::NATIVE,
+    needs: ReadPlan::NATIVE,
     check: Check::Each(check),
 };
 

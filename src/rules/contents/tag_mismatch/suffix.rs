@@ -1,7 +1,7 @@
 //! What the suffix of an extension module's file name says. Python looks for its own suffixes only.
 
 use super::demands::{Implementation, Interpreter, Machine, architecture_in};
-use crate::archive::sniff::{BinaryFormat, Libc};
+use crate::native::{BinaryFormat, Libc};
 use crate::targets::Python;
 
 /// The release that brought `abi3t`, and whose free-threaded build stopped loading `abi3`.

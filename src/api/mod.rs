@@ -1,0 +1,227 @@
+//! The public modules of a distribution and the names in each.
+
+mod lister;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use self::lister::Lister;
+use crate::dotted;
+use crate::imports::{Origin, Target};
+use crate::inspect::is_passage;
+use crate::model::{Distribution, Form, ModuleId};
+use crate::python::{HookKind, Name, Source, Timing};
+
+#[derive(Default)]
+pub struct Api {
+    modules: BTreeMap<Name, Arc<Listing>>,
+    /// Those of `modules` that only lead to others. They can be imported, and are no one's API.
+    passages: BTreeSet<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Module,
+    Class,
+    Function,
+    Value,
+    /// It comes from a native module, from outside, or from code that makes names as it runs.
+    Name,
+}
+
+impl Kind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Module => "module",
+            Self::Class => "class",
+            Self::Function => "function",
+            Self::Value => "value",
+            Self::Name => "name",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Item {
+    pub name: String,
+    pub kind: Kind,
+    /// A module that may have more public names than are listed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
+}
+
+/// A project's public API, as `inspect --api` lists it.
+#[derive(Serialize)]
+pub struct Inventory<'d> {
+    pub name: &'d str,
+    pub items: Vec<Item>,
+}
+
+impl<'d> Inventory<'d> {
+    pub fn of(dist: &'d Distribution) -> Self {
+        Self { name: dist.name(), items: Api::of(dist).items() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    kind: Kind,
+    /// The module states it: in `__all__`, or under `TYPE_CHECKING` if it is lazy.
+    declared: bool,
+}
+
+#[derive(Default)]
+struct Listing {
+    names: BTreeMap<Name, Entry>,
+    /// It states its names, and all that it states is in `names`.
+    declares_all: bool,
+    /// Names may be importable from it that neither `names` nor its source shows.
+    open: bool,
+    source: Option<Arc<Source>>,
+}
+
+impl Api {
+    pub fn of(dist: &Distribution) -> Self {
+        let modules = &dist.modules;
+        let offered = offered_asides(dist);
+        let is_offered =
+            |id| dist.is_runtime(id) || modules.lineage(id).any(|it| offered.contains(&it));
+        let is_public = |&id: &ModuleId| {
+            let module = &modules[id];
+            module.form != Form::Script
+                && !dotted::is_private(&module.name)
+                && dotted::is_valid(&module.name)
+                && is_offered(id)
+                && modules.holds_code(id)
+        };
+        let mut lister = Lister::new(modules);
+        // In the order of names, so that a circle of stars gives the same in wheel and sdist.
+        let mut public: Vec<ModuleId> = modules.ids().filter(is_public).collect();
+        public.sort_unstable_by_key(|&id| &modules[id].name);
+        let passages = public.iter().filter(|&&id| is_passage(dist, &modules[id]));
+        let passages = passages.map(|&id| modules[id].name.clone()).collect();
+        let listed = public.into_iter().map(|id| (modules[id].name.clone(), lister.list(id, 0)));
+        Self { modules: listed.collect(), passages }
+    }
+
+    fn listed(&self) -> impl Iterator<Item = (&Name, &Arc<Listing>)> {
+        self.modules.iter().filter(|(module, _)| !self.passages.contains(*module))
+    }
+
+    /// Each module, followed by its names.
+    pub fn items(&self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for (module, listing) in self.listed() {
+            let partial = listing.open && !listing.declares_all;
+            items.push(Item { name: module.to_string(), kind: Kind::Module, partial });
+            let names = self.names_of(module, listing);
+            items.extend(names.map(|(name, entry)| Item {
+                name,
+                kind: entry.kind,
+                partial: false,
+            }));
+        }
+        items
+    }
+
+    /// The dotted names of the modules and names that `old` has and this certainly lacks, sorted.
+    /// A module that vanished stands for all that was in it.
+    pub fn removed_since(&self, old: &Api) -> Vec<String> {
+        old.missing_from(self, Listing::may_still_give)
+    }
+
+    /// The modules and names that this lists and `old` does not, sorted.
+    pub fn added_since(&self, old: &Api) -> Vec<String> {
+        self.missing_from(old, |_, _, _| false)
+    }
+
+    fn missing_from(
+        &self,
+        other: &Api,
+        excused: impl Fn(&Listing, &str, Entry) -> bool,
+    ) -> Vec<String> {
+        let mut missing = Vec::new();
+        for (module, listing) in self.listed() {
+            let Some(counterpart) = other.modules.get(module) else {
+                let parent = dotted::parent(module).filter(|name| {
+                    self.modules.contains_key(*name) && !self.passages.contains(*name)
+                });
+                let is_outermost = parent.is_none_or(|name| other.modules.contains_key(name));
+                if is_outermost && !other.may_alias(module) {
+                    missing.push(module.to_string());
+                }
+                continue;
+            };
+            for (dotted_name, entry) in self.names_of(module, listing) {
+                let name = dotted::last(&dotted_name);
+                if !(counterpart.names.contains_key(name)
+                    || other.modules.contains_key(dotted_name.as_str())
+                    || excused(counterpart, name, entry))
+                {
+                    missing.push(dotted_name);
+                }
+            }
+        }
+        missing.sort_unstable();
+        missing
+    }
+
+    /// A module's names in full, but for its submodules, which are listed in their own right.
+    fn names_of(&self, module: &str, listing: &Listing) -> impl Iterator<Item = (String, Entry)> {
+        let names =
+            listing.names.iter().map(move |(name, &entry)| (dotted::join(module, name), entry));
+        names.filter(|(name, _)| !self.modules.contains_key(name.as_str()))
+    }
+
+    /// Whether a package above a module that is not shipped may make it importable.
+    fn may_alias(&self, module: &str) -> bool {
+        let makes = |package: &str, hook: &HookKind| match hook {
+            HookKind::SysPath => false,
+            HookKind::Finder | HookKind::PackagePath => true,
+            HookKind::Alias(key) => {
+                let start =
+                    if key.from_own_name { module.strip_prefix(package) } else { Some(module) };
+                let rest = start.and_then(|start| start.strip_prefix(key.prefix.as_str()));
+                rest.is_some_and(|rest| rest.is_empty() || !key.complete)
+            }
+        };
+        dotted::prefixes(module).any(|package| {
+            let source = self.modules.get(package).and_then(|listing| listing.source.as_ref());
+            source.is_some_and(|source| source.hooks.iter().any(|hook| makes(package, &hook.kind)))
+        })
+    }
+}
+
+/// Modules that are named like tests or examples and are meant for users, as `django.test` is: the
+/// policy lists them, runtime code imports them, or they state their names in `__all__`.
+fn offered_asides(dist: &Distribution) -> BTreeSet<ModuleId> {
+    let links = dist.imports.links.iter();
+    let imported = links.filter_map(|link| match link.target {
+        Target::Own(id) if link.import(dist).when.timing == Timing::ImportTime => {
+            (!dist.is_runtime(id) && dist.is_runtime(link.importer)).then_some(id)
+        }
+        _ => None,
+    });
+    let states_names = |&id: &ModuleId| {
+        let module = &dist.modules[id];
+        let exports = module.source.as_ref().and_then(|source| source.exports.as_ref());
+        exports.is_some_and(|exports| !exports.names.is_empty())
+            && module.parent.is_some_and(|parent| dist.is_runtime(parent))
+            && !dist.is_runtime(id)
+    };
+    let listed = dist.imports.roots.iter().filter(|root| root.origin == Origin::Policy);
+    let listed = listed.map(|root| root.module).filter(|&id| !dist.is_runtime(id));
+    imported.chain(dist.modules.ids().filter(states_names)).chain(listed).collect()
+}
+
+impl Listing {
+    /// Whether a name that an earlier release listed, and this does not, may be there all the same.
+    fn may_still_give(&self, name: &str, earlier: Entry) -> bool {
+        let binding = self.source.as_ref().and_then(|source| source.binding(name));
+        let is_withdrawn = earlier.declared && self.declares_all;
+        !is_withdrawn && (self.open || binding.is_some_and(|binding| !binding.typing_only))
+    }
+}

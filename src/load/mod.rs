@@ -1,0 +1,5 @@
+//! All reading: artifacts, environments and source trees.
+
+mod plan;
+
+pub use self::plan::ReadPlan;

@@ -1,0 +1,212 @@
+//! `init`, and `check` under what it writes.
+
+use crate::support::{Workspace, builder};
+
+const FAMILY: &str = "\
+=== acme_kernel-1.0-py3-none-any.whl
+--- acme/kernel/__init__.py
+=== acme_tools-1.0-py3-none-any.whl
+--- acme/tools/__init__.py
+--- _acme_speedups.py
+";
+
+const FLAWED: &str = "\
+=== acme-1.0-py3-none-any.whl
+--- acme/__init__.py
+import yaml
+--- benchmarks/run.py
+--- ~/entry_points.txt
+[console_scripts]
+acme = acme.gone:main
+=== acme-1.0.tar.gz
+--- src/acme/__init__.py
+import yaml
+--- server/app.py
+";
+
+fn policy(workspace: &Workspace) -> String {
+    std::fs::read_to_string(workspace.path("wheelgate.toml")).unwrap()
+}
+
+fn keys(workspace: &Workspace) -> String {
+    let text = policy(workspace);
+    let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.filter(|line| !line.starts_with("max-python")).flat_map(|line| [line, "\n"]).collect()
+}
+
+fn after(arguments: &str, text: &str) -> Workspace {
+    let workspace = Workspace::new(text);
+    let ran = workspace.run(arguments);
+    assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    workspace
+}
+
+fn errors(workspace: &Workspace, paths: &str) -> Vec<String> {
+    let findings = workspace.run(&format!("check --format json {paths}")).findings();
+    findings.into_iter().filter(|finding| finding.starts_with("error")).collect()
+}
+
+/// Replaces the artifacts.
+fn rebuild(workspace: &Workspace, text: &str) {
+    std::fs::remove_dir_all(workspace.path("dist")).unwrap();
+    builder::build(text, &workspace.path(""));
+}
+
+#[test]
+fn it_pins_the_namespaces_the_owners_and_the_release() {
+    let workspace = after("init", FAMILY);
+    assert_eq!(
+        keys(&workspace),
+        r#"namespaces = ["acme"]
+[release]
+distributions = ["acme-kernel", "acme-tools"]
+lockstep = true
+[distribution.acme-kernel]
+owns = ["acme.kernel"]
+[distribution.acme-tools]
+owns = ["_acme_speedups", "acme.tools"]
+"#
+    );
+    assert!(policy(&workspace).contains("\nmax-python = \"3."));
+    assert_eq!(workspace.run("check --strict").code, 0);
+    rebuild(&workspace, &format!("{FAMILY}--- stray.py\n"));
+    assert_eq!(errors(&workspace, ""), ["error subtree-ownership stray stray.py"]);
+}
+
+#[test]
+fn files_that_are_no_modules_get_an_exception_beside_owns() {
+    let text = format!("{FAMILY}--- acme/py.typed\n--- acme-hook.pth\n");
+    let workspace = after("init", &text);
+    assert_eq!(errors(&workspace, ""), [""; 0]);
+    rebuild(&workspace, &format!("{text}--- stray.py\n"));
+    assert_eq!(errors(&workspace, ""), ["error subtree-ownership stray stray.py"]);
+}
+
+#[test]
+fn pins_neither_hide_an_error_nor_make_one() {
+    let stray = FAMILY.replace("_acme_speedups.py", "acme/stray/__init__.py");
+    let folder = "=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n--- loose/module.py\n";
+    let extends = "__path__ = __import__('pkgutil').extend_path(__path__, __name__)";
+    let pkgutil = FAMILY.replace(".whl\n", &format!(".whl\n--- acme/__init__.py\n{extends}\n"));
+    for (text, fails) in [(FLAWED, true), (&stray, true), (folder, false), (&pkgutil, false)] {
+        let workspace = after("init", text);
+        assert_eq!(errors(&workspace, ""), errors(&workspace, "--no-config"), "{text}");
+        assert_eq!(errors(&workspace, "").is_empty(), !fails, "{text}");
+    }
+}
+
+#[test]
+fn a_baseline_passes_on_wheels_on_sdists_and_on_both_and_in_the_next_version() {
+    let workspace = after("init --baseline", FLAWED);
+    for text in [FLAWED, &FLAWED.replace("1.0", "1.1")] {
+        rebuild(&workspace, text);
+        for paths in ["dist", "dist/*.whl", "dist/*.tar.gz"] {
+            assert_eq!(errors(&workspace, paths), [""; 0], "{paths}\n{}", policy(&workspace));
+        }
+    }
+}
+
+#[test]
+fn an_error_that_takes_both_kinds_to_see_is_not_stale_with_one() {
+    // Alone, the empty wheel passes for a metapackage.
+    let text = "=== acme-1.0-py3-none-any.whl\nRequires-Dist: requests\n\
+                === acme-1.0.tar.gz\nRequires-Dist: requests\n--- src/acme/__init__.py\nimport requests\n";
+    let workspace = after("init --baseline", text);
+    assert!(policy(&workspace).contains("optional = true"), "{}", policy(&workspace));
+    for paths in ["dist", "dist/*.whl", "dist/*.tar.gz"] {
+        assert_eq!(errors(&workspace, paths), [""; 0]);
+    }
+}
+
+#[test]
+fn a_baseline_fails_on_what_is_new_and_on_what_is_mended() {
+    let workspace = after("init --baseline", FLAWED);
+    for (old, new, expected) in [
+        (
+            "run.py\n",
+            "run.py\n--- benchmarks/new.py\n",
+            "leaked-content benchmarks benchmarks/new.py",
+        ),
+        ("import yaml\n", "import yaml, numpy\n", "undeclared-import numpy acme/__init__.py:1"),
+        ("import yaml\n", "", "stale-exception undeclared-import wheelgate.toml"),
+    ] {
+        rebuild(&workspace, &FLAWED.replace(old, new));
+        let errors = errors(&workspace, "dist/*.whl");
+        assert!(errors.len() == 1 && errors[0].contains(expected), "{errors:?}");
+    }
+}
+
+#[test]
+fn a_member_name_is_not_a_pattern_or_toml() {
+    let wheel = |names: &[&str]| {
+        let members: String = names.iter().map(|name| format!("--- tests/{name}\n")).collect();
+        format!("=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n{members}")
+    };
+    let mut names = vec!["*.txt", "[ab].txt", "{a,b}.txt", "\"]#'.txt", "é\u{202e}.txt", "!.txt"];
+    let workspace = after("init --baseline", &wheel(&names));
+    assert_eq!(errors(&workspace, ""), [""; 0]);
+    names.push("a.txt");
+    rebuild(&workspace, &wheel(&names));
+    assert_eq!(errors(&workspace, ""), ["error leaked-content tests tests/a.txt"]);
+}
+
+#[test]
+fn a_strict_baseline_takes_warnings_too() {
+    let text = "=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n--- acme/.DS_Store\n";
+    assert_eq!(after("init --baseline", text).run("check --strict").code, 1);
+    assert_eq!(after("init --baseline --strict", text).run("check --strict").code, 0);
+}
+
+#[test]
+fn a_policy_is_replaced_or_hidden_only_by_force() {
+    for (file, text) in [
+        ("wheelgate.toml", "not even TOML"),
+        ("pyproject.toml", "[tool.wheelgate]\nnamespaces = []\n"),
+    ] {
+        let workspace = Workspace::new(FAMILY);
+        workspace.write(file, text);
+        let ran = workspace.run("init --baseline");
+        assert!(ran.code == 2 && ran.stderr.contains("--force"), "{}", ran.stderr);
+        assert_eq!(workspace.run("init --force --config pyproject.toml").code, 2);
+        assert_eq!(std::fs::read_to_string(workspace.path(file)).unwrap(), text);
+        assert_eq!(workspace.run("init --force").code, 0);
+        assert!(policy(&workspace).contains("acme.kernel"));
+    }
+}
+
+#[test]
+fn a_baseline_is_appended_to_the_policy_in_force() {
+    for (file, text) in [
+        ("wheelgate.toml", "# mine\n[wheel]\nforbid = ['__init__.py']"),
+        ("pyproject.toml", "[tool.wheelgate.wheel]\r\nforbid = ['__init__.py']\r\n[tool.ruff]\r\n"),
+    ] {
+        let workspace = Workspace::new(FLAWED);
+        workspace.write(file, text);
+        let appended = || {
+            assert_eq!(workspace.run("init --baseline --append").code, 0);
+            std::fs::read_to_string(workspace.path(file)).unwrap()
+        };
+        let once = appended();
+        assert!(once.starts_with(text) && once.contains("the policy forbids"), "{once}");
+        assert_eq!(errors(&workspace, ""), [""; 0]);
+        assert_eq!(appended(), once);
+    }
+}
+
+#[test]
+fn nothing_is_written_for_an_artifact_that_cannot_be_read() {
+    let workspace = Workspace::new(FAMILY);
+    workspace.write("dist/torn-1.0-py3-none-any.whl", "PK");
+    let ran = workspace.run("init --baseline");
+    assert!(ran.code == 1 && ran.stdout.contains("invalid-archive"), "{}", ran.stdout);
+    assert!(!workspace.path("wheelgate.toml").exists());
+}
+
+#[test]
+fn a_baseline_never_lifts_a_size_budget() {
+    let policy = "[rules]\noversized = 'error'\n[wheel]\nmax-size = '10 B'\n";
+    let wheel = "=== acme-1.0-py3-none-any.whl\n--- acme.py\n";
+    let workspace = Workspace::new(&format!("{wheel}=== wheelgate.toml\n{policy}"));
+    assert_eq!(workspace.run("init --baseline --append").code, 1);
+    assert_eq!(workspace.run("check").code, 1);
+}

@@ -1,0 +1,22 @@
+//! The tests of the binary, as one program so that it is linked once.
+#![allow(clippy::unwrap_used)]
+
+mod archive;
+mod cases;
+mod cli;
+mod diff;
+mod differential;
+mod docs;
+mod fixtures;
+mod formats;
+mod init;
+mod inspect;
+mod inspect_escaping;
+mod mutations;
+mod oracle;
+mod policy;
+mod release;
+mod smoke;
+mod smoke_observer;
+mod source_tree;
+mod support;

@@ -1,0 +1,97 @@
+"""Says what Python's own readers make of some inputs, for tests/integration/differential.rs.
+
+Usage: oracle.py QUESTION < inputs.json > answers.json
+"""
+
+from __future__ import annotations
+
+import email.parser
+import email.policy
+import json
+import sys
+import warnings
+
+try:
+    import packaging
+    from packaging import requirements, specifiers, version
+except ImportError:
+    from pip._vendor import packaging
+    from pip._vendor.packaging import requirements, specifiers, version
+
+PLATFORMS = [
+    {"sys_platform": "linux", "os_name": "posix", "platform_system": "Linux"},
+    {"sys_platform": "darwin", "os_name": "posix", "platform_system": "Darwin"},
+    {"sys_platform": "win32", "os_name": "nt", "platform_system": "Windows"},
+]
+
+
+def read_headers(text):
+    parser = email.parser.Parser(policy=email.policy.compat32)
+    message = parser.parsestr(text, headersonly=True)
+    # Only newer Pythons drop a line break that comes before a value's first word.
+    fields = [[name, value.lstrip(" \t\r\n")] for name, value in message.raw_items()]
+    return {"fields": fields, "body": message.get_payload()}
+
+
+def read_version(text):
+    try:
+        return version.Version(text)
+    except version.InvalidVersion:
+        return None
+
+
+def compare_versions(pair):
+    left, right = map(read_version, pair)
+    if left is None or right is None:
+        return None
+    return [str(left), (left > right) - (left < right)]
+
+
+def match_specifier(pair):
+    try:
+        # Unlike SpecifierSet, this never falls back on the legacy grammar.
+        return specifiers.Specifier(pair[0]).contains(pair[1], prereleases=True)
+    except specifiers.InvalidSpecifier:
+        return None
+
+
+def read_requirement(text):
+    try:
+        requirement = requirements.Requirement(text)
+    except requirements.InvalidRequirement:
+        return None
+    return [requirement.name, sorted(requirement.extras), requirement.url]
+
+
+def evaluate_marker(case):
+    text, extra, pythons = case
+    marker = requirements.Requirement(text).marker
+
+    def holds(python, platform):
+        environment = {
+            "python_version": "{}.{}".format(*python),
+            "python_full_version": "{}.{}.{}".format(*python),
+            "implementation_version": "{}.{}.{}".format(*python),
+            "implementation_name": "cpython",
+            "platform_python_implementation": "CPython",
+            **platform,
+        }
+        return any(marker.evaluate({**environment, "extra": on}) for on in {"", extra})
+
+    return [holds(python, platform) for python in pythons for platform in PLATFORMS]
+
+
+QUESTIONS = {
+    "headers": read_headers,
+    "versions": compare_versions,
+    "specifiers": match_specifier,
+    "requirements": read_requirement,
+    "markers": evaluate_marker,
+}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", DeprecationWarning)
+    answer = QUESTIONS[sys.argv[1]]
+    answers = [answer(case) for case in json.load(sys.stdin.buffer)]
+    release = version.Version(packaging.__version__).release[:2]
+    json.dump({"packaging": release, "answers": answers}, sys.stdout)

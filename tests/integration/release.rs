@@ -1,0 +1,112 @@
+//! `release`: the checklist. Its rules have cases in `tests/cases`.
+
+use crate::support::smoke::BACKEND;
+use crate::support::{Ran, Workspace};
+use sha2::Digest;
+
+/// An sdist and a wheel with one module.
+fn pair(folder: &str, name: &str, version: &str, code: &str) -> String {
+    format!(
+        "=== {folder}/{name}-{version}-py3-none-any.whl\nRequires-Python: >=3.8\n--- {name}.py\n{code}
+=== {folder}/{name}-{version}.tar.gz\nRequires-Python: >=3.8\n--- src/{name}.py\n{code}\n{BACKEND}"
+    )
+}
+
+fn release(workspace: &Workspace, options: &str) -> Ran {
+    Ran::of(&mut workspace.offline(&format!("release {options}")))
+}
+
+fn failed_items(ran: &Ran) -> Vec<String> {
+    let name =
+        |line: &String| Some(line.strip_prefix("failed ")?.split([':', '-']).next()?.to_owned());
+    let failed: Vec<String> = ran.checklist().iter().filter_map(name).collect();
+    assert_eq!(ran.code, i32::from(!failed.is_empty()), "{}", ran.stdout);
+    failed
+}
+
+#[test]
+fn a_good_release_passes_each_item_that_it_is_given() {
+    let policy = "=== wheelgate.toml\n[release]\ndistributions = ['acme']\nlockstep = true\n";
+    let files = [pair("dist", "acme", "1.1", ""), pair("old", "acme", "1.0", "")].concat();
+    let workspace = Workspace::new(&format!("{files}{policy}=== CHANGES.md\n## 1.1\n"));
+    let ran =
+        release(&workspace, "--tag v1.1 --changelog CHANGES.md --previous old --checksums SUMS");
+    let items = ran.expect(0, &[]).checklist();
+    assert_eq!(items.len(), 11, "{items:#?}");
+    assert!(items.iter().all(|item| item.starts_with("passed")), "{items:#?}");
+}
+
+#[test]
+fn each_fault_fails_its_own_item() {
+    let good = pair("dist", "acme", "1.0", "");
+    let policy = "=== wheelgate.toml\n[release]\ndistributions = ['acme']\n";
+    let (wheel_alone, _) = good.split_once("=== dist/acme-1.0.tar.gz").unwrap();
+    for (files, options, expected) in [
+        (good.clone(), "--no-smoke --tag v1.1", &["tag"][..]),
+        (wheel_alone.to_owned(), "--no-smoke", &["release set"]),
+        (good.clone() + &pair("dist", "devtool", "1.0", ""), "--no-smoke", &["release set"]),
+        (pair("dist", "acme", "1.0", "import yaml"), "--no-smoke", &["check"]),
+        (pair("dist", "acme", "1.0+local", ""), "--no-smoke", &["check"]),
+        (pair("dist", "acme", "1.0", "1 / 0"), "", &["smoke acme", "smoke acme"]),
+    ] {
+        let ran = release(&Workspace::new(&format!("{files}{policy}")), options);
+        assert_eq!(failed_items(&ran), expected, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn what_is_not_checked_is_shown_as_skipped() {
+    let workspace = Workspace::new(&pair("dist", "acme", "1.0", "open('ran', 'w'); 1 / 0"));
+    let off = "release-set,version-mismatch";
+    let ran = release(&workspace, &format!("--no-smoke --tag v2 --select {off} --ignore {off}"));
+    let items = ran.expect(0, &[]).checklist();
+    assert!(items.iter().all(|item| item.starts_with("skipped")), "{items:#?}");
+}
+
+#[test]
+fn a_crossing_that_check_finds_too_is_one_finding() {
+    let policy = "=== wheelgate.toml\n[[forbid]]\nfrom = ['acme']\nto = ['csv']\n";
+    let workspace = Workspace::new(&(pair("dist", "acme", "1.0", "import csv") + policy));
+    release(&workspace, "").expect(1, &["error forbidden-import csv acme.py:1"]);
+}
+
+#[test]
+fn what_vanished_since_the_previous_release_is_listed() {
+    let old = "=== old/acme-1.0-py3-none-any.whl\n--- acme.py\ndef kept(): ...\ndef lost(): ...
+--- acme_extra.py\n--- ~/entry_points.txt\n[console_scripts]\nacme = acme:lost\n";
+    let workspace = Workspace::new(&(pair("dist", "acme", "1.1", "def kept(): ...") + old));
+    let ran = release(&workspace, "--no-smoke --previous old");
+    ran.expect(0, &[])
+        .says("modules acme_extra; entry points acme (console_scripts); names acme.lost");
+
+    workspace.write("bad/acme-0.9-py3-none-any.whl", "");
+    release(&workspace, "--previous bad").is_wrong_run("cannot read the previous");
+    release(&workspace, "--previous absent").is_wrong_run("absent");
+    release(&workspace, "--changelog absent").is_wrong_run("absent");
+}
+
+#[test]
+fn checksums_are_written_only_on_a_pass() {
+    let workspace = Workspace::new(&pair("dist", "acme", "1.0", ""));
+    let read = |path: &str| std::fs::read(workspace.path(path)).unwrap();
+    workspace.write("dist/SHA256SUMS", "earlier");
+    assert_eq!(release(&workspace, "--no-smoke --checksums dist/SHA256SUMS --tag v2").code, 1);
+    assert_eq!(read("dist/SHA256SUMS"), b"earlier");
+
+    release(&workspace, "--no-smoke --checksums dist/SHA256SUMS").expect(0, &[]);
+    let line = |name: &str| {
+        let digest = sha2::Sha256::digest(read(&format!("dist/{name}")));
+        format!("{}  {name}\n", digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    };
+    let expected = ["acme-1.0-py3-none-any.whl", "acme-1.0.tar.gz"].map(line).concat();
+    assert_eq!(String::from_utf8(read("dist/SHA256SUMS")).unwrap(), expected);
+    assert_eq!(workspace.path("dist").read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn checksums_replace_nothing_but_a_plain_file() {
+    let workspace = Workspace::new(&pair("dist", "acme", "1.0", ""));
+    for path in ["dist", "dist/acme-1.0.tar.gz", "absent/SUMS"] {
+        release(&workspace, &format!("--checksums {path}")).is_wrong_run(path);
+    }
+}
