@@ -1,5 +1,6 @@
 //! Recognizes files of credentials. A `Secret` says where one is, and never holds it.
 
+use super::shapes::{names_credential, token_length};
 use crate::member::{file_name, parent};
 
 /// Files of credentials are small. A larger one is a data set or a certificate bundle.
@@ -157,21 +158,10 @@ fn setting(line: &str) -> Option<(&str, &str)> {
 }
 
 fn names_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 9] = [
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "token",
-        "apikey",
-        "extraheader",
-        "keydata",
-        "secretkey",
-    ];
     let name = name.to_ascii_lowercase();
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let joined = words.concat();
-    ENDINGS.iter().any(|ending| joined.ends_with(ending))
+    names_credential(&name)
         || (matches!(words.last(), Some(&("key" | "pass" | "pwd" | "auth")))
             && !joined.contains("public")
             && !joined.contains("publishable"))
@@ -185,19 +175,7 @@ fn is_switch_or_place(value: &str) -> bool {
 }
 
 fn is_known_token(value: &str) -> bool {
-    const PREFIXES: [&str; 10] = [
-        "pypi-Ag",
-        "ghp_",
-        "gho_",
-        "ghs_",
-        "github_pat_",
-        "glpat-",
-        "xoxb-",
-        "sk_live_",
-        "sk-",
-        "AKIA",
-    ];
-    value.len() >= 20 && PREFIXES.iter().any(|prefix| value.starts_with(prefix)) && is_value(value)
+    token_length(value).is_some() && is_value(value)
 }
 
 /// Not empty, a reference to a variable, or a placeholder.

@@ -59,5 +59,6 @@ pub fn clip(text: &str) -> String {
     const LONGEST: usize = 120;
     let kept: String =
         text.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(LONGEST).collect();
-    if kept.len() < text.len() { kept + "..." } else { kept }
+    let kept = crate::credentials::prefix(text, kept.len());
+    if kept.len() < text.len() { format!("{kept}...") } else { kept.to_owned() }
 }

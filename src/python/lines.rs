@@ -32,7 +32,7 @@ impl<'a> Lines<'a> {
             self.line = start..end;
         }
         let line = &self.text[self.line.clone()];
-        (self.number as u32, line[..line.floor_char_boundary(EXCERPT_SIZE)].trim_end())
+        (self.number as u32, crate::credentials::prefix(line, EXCERPT_SIZE).trim_end())
     }
 }
 

@@ -1,8 +1,10 @@
-//! Keeps text from an artifact as text.
+//! Keeps text from an artifact as text, and credentials out of it. All output passes through here.
 
 use std::borrow::Cow;
 
 use serde::Serialize;
+
+use crate::credentials::{mask, mask_json};
 
 /// It steers a terminal, breaks or reorders a line, or may not stand in XML.
 fn is_active(c: char) -> bool {
@@ -13,10 +15,11 @@ fn is_active(c: char) -> bool {
 
 /// One line that cannot steer a terminal, reorder itself or start a CI runner's command.
 pub fn plain(text: &str) -> Cow<'_, str> {
+    let text = mask(text);
     // GitHub obeys `::command::` at the start of a line, however it is indented.
     let is_command = text.trim_start().starts_with("::");
     if !is_command && !text.contains(is_active) && !text.contains("##") {
-        return text.into();
+        return text;
     }
     let mut escaped = String::from(if is_command { "\\" } else { "" });
     for c in text.chars() {
@@ -33,7 +36,7 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 
 /// Indented JSON with the same values, and as harmless in a terminal or a log as [`plain`] text.
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
-    let text = serde_json::to_string_pretty(value)?;
+    let text = mask_json(&serde_json::to_string_pretty(value)?)?;
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         // Only strings hold these characters, so an escape means the same.

@@ -31,6 +31,7 @@ pub fn aligned(
 
 /// Escaped, and without its middle if it is longer than `most` characters.
 pub fn short(text: &str, most: usize) -> String {
+    let text = &*crate::credentials::mask(text);
     let length = text.chars().count();
     if length <= most {
         return plain(text).into_owned();
@@ -41,6 +42,7 @@ pub fn short(text: &str, most: usize) -> String {
 
 /// Escaped, and without its start if it is longer than `most` characters.
 fn short_path(path: &str, most: usize) -> String {
+    let path = &*crate::credentials::mask(path);
     let Some((cut, _)) = path.char_indices().nth_back(most) else {
         return plain(path).into_owned();
     };
