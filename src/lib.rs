@@ -15,6 +15,7 @@ pub mod findings;
 pub mod imports;
 pub mod init;
 pub mod inspect;
+pub mod installer_settings;
 pub mod known;
 pub mod load;
 pub mod member;
