@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::BuildConfig;
-use super::layout::is_development_name;
 use super::node::{Node, Place, Value};
 use super::paths::{self, Patterns, first_component, join, within};
 use crate::findings::Problem;
@@ -284,7 +283,8 @@ impl<'a> Build<'a> {
         let namesakes = known::guess_modules(&self.project);
         let is_runtime = |installed: &str| {
             let top = first_component(installed).trim_end_matches(".py");
-            !is_development_name(top) || namesakes.iter().any(|namesake| namesake == top)
+            !known::Position::IN_PROJECT.is_for_development(top)
+                || namesakes.iter().any(|namesake| namesake == top)
         };
         let has_runtime = (self.placed.values())
             .any(|(to, fate)| *fate == Fate::Installed && is_python(to) && is_runtime(to));

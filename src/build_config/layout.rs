@@ -5,22 +5,13 @@ use std::collections::BTreeSet;
 use super::build::{Build, Fate, is_python};
 use super::paths::{Patterns, first_component, folders, join, within};
 use crate::dotted::is_identifier;
-use crate::known;
+use crate::known::{self, Position};
 use crate::member::{Members, file_name, parent};
 use crate::packaging::normalize;
 
 /// Where a project keeps a second tree for Python 3.
 const PYTHON_3_FOLDERS: [&str; 4] = ["lib3", "src3", "python3", "py3"];
 const SOURCE_FOLDERS: [&str; 5] = ["src", "", "lib", "python", "src/python"];
-
-/// A top-level folder or module that serves a project's developers, and not its users.
-pub fn is_development_name(name: &str) -> bool {
-    const NAMES: &str = "bench benchmark benchmarks bin build ci conftest demo demos dist \
-        distribute_setup doc docs documentation dodo example examples ez_setup fabfile hatch_build \
-        manage noxfile pavement pdm_build runtests sample samples script scripts setup tasks test \
-        testing tests tools toxfile unit_tests unittests venv versioneer";
-    name.starts_with("test_") || NAMES.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
-}
 
 /// The result of setuptools' `find_packages`, as dotted names.
 #[derive(Default)]
@@ -112,9 +103,11 @@ pub fn guess(build: &mut Build<'_>) {
     let is_package = |base: &str, name: &str| has(base, format!("{name}/__init__.py"));
     let tests = [
         &(|_: &str, name: &str| is_namesake(name)) as &dyn Fn(&str, &str) -> bool,
-        &|base, name| !is_development_name(name) && is_package(base, name),
-        &|base, name| !is_development_name(name) && base == "src",
-        &|base, name| !is_development_name(name) && has(base, format!("{name}.py")),
+        &|base, name| !Position::IN_PROJECT.is_for_development(name) && is_package(base, name),
+        &|base, name| !Position::IN_PROJECT.is_for_development(name) && base == "src",
+        &|base, name| {
+            !Position::IN_PROJECT.is_for_development(name) && has(base, format!("{name}.py"))
+        },
     ];
     let bases = PYTHON_3_FOLDERS.into_iter().chain(SOURCE_FOLDERS);
     let candidates: Vec<_> = bases.map(|base| (base, importable(members, base))).collect();

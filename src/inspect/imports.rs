@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::dotted;
 use crate::imports::{Link, Need, Target, absolute_name};
-use crate::model::conventions::is_aside;
+use crate::known::Role;
 use crate::model::{Distribution, ModuleId};
 use crate::python::{Guard, Timing, When};
 use crate::report::place;
@@ -158,7 +158,7 @@ impl<'d> Import<'d> {
 /// Whether a module lies among tests or examples. A leaked `server/` is neither.
 pub fn is_test(dist: &Distribution, module: ModuleId) -> bool {
     let top_level = dotted::top_level(&dist.modules[module].name);
-    !dist.is_runtime(module) && (is_aside(top_level) || !dist.is_leak(top_level))
+    !dist.is_runtime(module) && (dist.role(module) != Role::Tooling || !dist.is_leak(top_level))
 }
 
 /// Describes targets, unless they are all that the distribution admits.

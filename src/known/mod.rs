@@ -3,13 +3,18 @@
 //! Every `project` argument is a normalized name.
 
 mod conventions;
-mod roles;
+mod role;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unimported;
 
 pub use conventions::{guess_modules, guess_project};
-pub use roles::{bundled_by, needs_no_import, stubs_target};
+pub use role::{
+    Position, Role, is_fixture, is_named_as_made_up, is_named_for, is_template_folder,
+    role_of_installed, role_of_member, role_of_module,
+};
+pub use unimported::{bundled_by, needs_no_import, stubs_target};
 
 /// Folders that several projects install into, and whose initializer is nobody's to ship.
 const NAMESPACES: &str = include_str!("namespaces.txt");

@@ -12,7 +12,7 @@ fn the_files_are_sorted_without_repeats() {
     for pair in names.collect::<Vec<_>>().windows(2) {
         assert!(pair[0] < pair[1], "{} is out of order", String::from_utf8_lossy(&pair[1]));
     }
-    for list in [NAMESPACES, roles::UNIMPORTED] {
+    for list in [NAMESPACES, unimported::UNIMPORTED] {
         for (word, next) in list.lines().zip(list.lines().skip(1)) {
             assert!(word < next, "{next} is out of order");
         }

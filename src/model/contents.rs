@@ -9,6 +9,7 @@ use sha2::Digest;
 use super::conventions;
 use crate::archive::{Contents, Entry, Visitor, Want, limits};
 use crate::credentials::{self, Secret};
+use crate::known::{self, Position};
 use crate::load::ReadPlan;
 use crate::member::{Kind, Sha256, file_name};
 use crate::native::{Native, NativeProbe};
@@ -112,7 +113,8 @@ impl Reader<'_> {
         let top_folder = path.split_once('/').map(|(top, _)| top);
         self.kind == Kind::Wheel
             || top_folder.is_none_or(|top| {
-                !conventions::is_aside(top) || conventions::name_mentions(self.project, top)
+                !Position::UNREAD_IN_SDIST.is_for_development(top)
+                    || known::is_named_for(self.project, top)
             })
     }
 

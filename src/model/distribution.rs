@@ -1,19 +1,17 @@
 //! An artifact as it would be installed.
 
 use super::Artifact;
-use super::conventions::{
-    is_aside_module, is_development_file, is_development_folder, name_mentions, name_spells,
-};
+use super::conventions::name_spells;
 use super::layout::Layout;
 use super::modules::{ModuleId, Modules};
 use crate::findings::Problem;
 use crate::imports::ImportModel;
+use crate::known::Role;
 use crate::member::{Kind, file_name};
 use crate::packaging::{EntryPoint, Field, Metadata, Requirement};
 use crate::policy::{PathPatterns, Policy};
 use crate::python::{Site, Source};
 use crate::targets::{Platform, Python, Targets};
-use crate::{dotted, known};
 
 pub struct Distribution {
     pub artifact: Artifact,
@@ -32,6 +30,8 @@ pub struct Distribution {
     /// The folders that it ships and that are shared namespaces.
     pub namespaces: Vec<ModuleId>,
     pub imports: ImportModel,
+    /// In the order of `modules`.
+    pub(super) roles: Vec<Role>,
 }
 
 /// What an sdist learns from a wheel of its release.
@@ -102,8 +102,8 @@ impl Distribution {
         let configured = &artifact.recipe.entry_points;
         let entry_points =
             if configured.is_empty() { &artifact.spec.entry_points } else { configured }.clone();
-        let (namespaces, imports) = Default::default();
-        Self {
+        let (namespaces, imports, roles) = Default::default();
+        let mut dist = Self {
             artifact,
             layout,
             modules,
@@ -115,7 +115,10 @@ impl Distribution {
             claims,
             namespaces,
             imports,
-        }
+            roles,
+        };
+        dist.roles = dist.classify();
+        dist
     }
 
     /// Normalized.
@@ -166,38 +169,6 @@ impl Distribution {
 
     pub fn is_namespace(&self, module: ModuleId) -> bool {
         self.namespaces.binary_search(&module).is_ok()
-    }
-
-    /// Whether a top-level name is one that development uses, and not the distribution's own.
-    pub fn is_leak(&self, top_level: &str) -> bool {
-        let is_claimed = || {
-            self.claims
-                .iter()
-                .any(|&claim| dotted::top_level(&self.modules[claim].name) == top_level)
-        };
-        let is_listed =
-            || known::modules_of(self.name()).is_some_and(|modules| modules.contains(&top_level));
-        let is_all = || {
-            name_mentions(self.name(), top_level)
-                && self.modules.top_level().map(|id| self.modules[id].name.as_str()).eq([top_level])
-        };
-        let is_development =
-            match self.modules.find(top_level).is_some_and(|id| !self.modules[id].is_package) {
-                true => is_development_file(&format!("{top_level}.py")),
-                false => is_development_folder(&top_level.to_ascii_lowercase()),
-            };
-        is_development
-            && !(name_spells(self.name(), top_level) || is_claimed() || is_listed() || is_all())
-    }
-
-    /// Whether a module is there for the distribution's users, not for its own tests or examples.
-    pub fn is_runtime(&self, module: ModuleId) -> bool {
-        let name = &self.modules[module].name;
-        let own_part = self
-            .claims
-            .iter()
-            .find_map(|&claim| name.strip_prefix(self.modules[claim].name.as_str()));
-        !is_aside_module(own_part.unwrap_or(name)) && !self.is_leak(dotted::top_level(name))
     }
 
     /// The facts of the modules that are there for its users.

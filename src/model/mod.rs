@@ -9,6 +9,7 @@ mod environment;
 mod layout;
 mod modules;
 pub mod namespaces;
+mod roles;
 pub mod source_tree;
 
 use std::collections::BTreeMap;

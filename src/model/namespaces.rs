@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::conventions::{is_development_folder, name_spells};
+use super::conventions::name_spells;
 use super::{Distribution, Form, ModuleId};
 use crate::packaging::normalize;
 use crate::policy::Policy;
@@ -102,7 +102,9 @@ fn co_installed(distributions: &[Distribution]) -> Vec<&str> {
         .iter()
         .flat_map(|dist| dist.modules.top_level().map(move |id| (dist, id)))
         .collect();
-    candidates.retain(|&(dist, id)| !is_development_folder(&dist.modules[id].name));
+    candidates.retain(|&(dist, id)| {
+        !known::Position::TOP_FOLDER.is_for_development(&dist.modules[id].name)
+    });
     while !candidates.is_empty() {
         let mut folders: FxHashMap<&str, Vec<(&Distribution, ModuleId)>> = FxHashMap::default();
         for (dist, id) in candidates.drain(..).filter(|&(dist, id)| dist.modules[id].is_package) {

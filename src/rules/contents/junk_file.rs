@@ -1,8 +1,9 @@
-use super::{is_aside, lies_in};
+use super::is_aside;
 use crate::findings::Problem;
+use crate::known::{self, Position, Role};
 use crate::load::ReadPlan;
 use crate::member::{Kind, components, file_name, parent};
-use crate::model::{Distribution, Run, conventions};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -65,15 +66,14 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 
 /// `leaked-content` reports the whole folder.
 fn is_leaked(dist: &Distribution, path: &str) -> bool {
-    let is_leak =
-        |(top, _): (&str, &str)| top.starts_with('.') && conventions::is_development_folder(top);
+    let is_leak = |(top, _): (&str, &str)| {
+        top.starts_with('.') && Position::TOP_FOLDER.is_for_development(top)
+    };
     dist.kind() == Kind::Wheel && path.split_once('/').is_some_and(is_leak)
 }
 
 fn is_template(dist: &Distribution, path: &str) -> bool {
-    const HINTS: [&str; 7] =
-        ["template", "{{", "scaffold", "skeleton", "starter", "boilerplate", "cookiecutter"];
-    is_aside(dist, path) || lies_in(dist, path, |name| HINTS.iter().any(|hint| name.contains(hint)))
+    is_aside(dist, path) || known::role_of_member(dist.name(), path) == Role::Template
 }
 
 fn junk_folder(name: &str) -> Option<Junk> {

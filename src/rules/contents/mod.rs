@@ -12,24 +12,12 @@ pub(super) mod untidy_path;
 use rustc_hash::FxHashMap;
 
 use crate::findings::Problem;
-use crate::member::parent;
-use crate::model::{Distribution, conventions};
-
-/// Whether a file lies in a folder that `is_kind` picks, other than the project's own package.
-fn lies_in(dist: &Distribution, path: &str, is_kind: impl Fn(&str) -> bool) -> bool {
-    let folders = parent(path).to_ascii_lowercase();
-    let mut names = folders.split('/').map(|folder| folder.trim_matches('_'));
-    names.any(|name| is_kind(name) && !conventions::name_mentions(dist.name(), name))
-}
-
-/// Folders whose files are made up, as input to tests or examples.
-fn is_fixture_folder(name: &str) -> bool {
-    matches!(name, "fixtures" | "testdata" | "test_data" | "test-data" | "testing")
-}
+use crate::known;
+use crate::model::Distribution;
 
 /// Whether a file lies among tests, documentation or examples, where odd files are put on purpose.
 fn is_aside(dist: &Distribution, path: &str) -> bool {
-    lies_in(dist, path, |name| conventions::is_aside(name) || is_fixture_folder(name))
+    known::role_of_member(dist.name(), path).is_for_development()
 }
 
 /// A problem with one file. `complaint` continues the sentence that its path begins.

@@ -1,8 +1,9 @@
-use super::{is_aside, is_fixture_folder, lies_in};
+use super::is_aside;
 use crate::credentials::{Secret, SecretKind};
 use crate::findings::Problem;
+use crate::known;
 use crate::load::ReadPlan;
-use crate::model::{Distribution, Run, conventions};
+use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -36,10 +37,10 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 fn judge(dist: &Distribution, path: &str, secret: &Secret) -> Option<Problem> {
     const REVOKE: &str =
         "exclude it from the build, and revoke the credential if the artifact was shared";
-    let is_for_show = is_aside(dist, path) || is_named_as_made_up(dist, path);
+    let is_for_show = is_aside(dist, path) || known::is_named_as_made_up(dist.name(), path);
     let (complaint, help) = match secret.kind {
         SecretKind::PrivateKey | SecretKind::Settings if is_for_show => return None,
-        _ if lies_in(dist, path, is_fixture_folder) => return None,
+        _ if known::is_fixture(dist.name(), path) => return None,
         SecretKind::PrivateKey => ("holds a private key", REVOKE),
         SecretKind::Password => ("holds a password or token", REVOKE),
         SecretKind::GitConfig => (
@@ -55,15 +56,4 @@ fn judge(dist: &Distribution, path: &str, secret: &Secret) -> Option<Problem> {
     // The line has no excerpt, since that would print the secret.
     let problem = Problem { line: secret.line, ..problem };
     Some(problem.doubtful_if(is_for_show || secret.kind == SecretKind::Settings))
-}
-
-/// As `dummyserver/ca.key`, `selftest/ca.key` or `.env.test` is.
-fn is_named_as_made_up(dist: &Distribution, path: &str) -> bool {
-    const STARTS: [&str; 8] =
-        ["test", "dummy", "fake", "mock", "example", "sample", "snakeoil", "localhost"];
-    path.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphanumeric()).any(|word| {
-        let ends_as_test = word != "latest" && word.trim_end_matches('s').ends_with("test");
-        (ends_as_test || STARTS.iter().any(|start| word.starts_with(start)))
-            && !conventions::name_mentions(dist.name(), word)
-    })
 }

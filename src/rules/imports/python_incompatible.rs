@@ -4,8 +4,8 @@ use super::{OnPath, platform_modules, requires_python};
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::{Chains, Hooks, Link, Target};
+use crate::known::Role;
 use crate::load::ReadPlan;
-use crate::model::conventions::is_vendored_module;
 use crate::model::{Distribution, ModuleId, Run};
 use crate::policy::Level;
 use crate::python::{Guard, HazardKind, Site, Timing, Unparsed, stdlib};
@@ -73,7 +73,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         };
         let failing = on_path.as_ref().map_or(used.fails_on & exposed, |found| found.targets);
         // Code for Python 2 alone is chosen by a flag, wherever it is left in a working package.
-        let is_dormant = is_vendored_module(&dist.modules[used.module].name)
+        let is_dormant = dist.role(used.module) == Role::Vendored
             || used.supported == Targets::python(Python::TWO);
         if on_path.is_some() || !(failing.is_empty() || is_dormant) {
             found.push((used, on_path, failing));

@@ -4,8 +4,8 @@ use super::undeclared::{add, never_covered, off_path, on_path, probed, suspects}
 use super::undeclared_import;
 use crate::dotted;
 use crate::imports::{Hooks, Link, Need};
+use crate::known::Role;
 use crate::load::ReadPlan;
-use crate::model::conventions::is_vendored_module;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::python::{Guard, Timing};
@@ -87,7 +87,7 @@ fn is_incidental(dist: &Distribution, link: &Link, need: &Need) -> bool {
     let importer = &dist.modules[link.importer];
     let sibling =
         dist.modules.find(&dotted::join(importer.package().unwrap_or_default(), &need.subject));
-    is_vendored_module(&importer.name)
+    dist.role(link.importer) == Role::Vendored
         || !importer.package().is_none_or(dotted::is_valid)
         || (need.known_owner.is_none() && sibling.is_some_and(|sibling| sibling != link.importer))
 }

@@ -3,8 +3,8 @@ use std::collections::BTreeSet;
 use super::missing_initializer::initializer_path;
 use crate::findings::Problem;
 use crate::imports::Target;
+use crate::known::Role;
 use crate::load::ReadPlan;
-use crate::model::conventions::is_vendored_module;
 use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
@@ -39,7 +39,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     let is_own = |&folder: &ModuleId| {
         dist.is_runtime(folder)
             && !dist.claims.contains(&folder)
-            && !is_vendored_module(&modules[folder].name)
+            && dist.role(folder) != Role::Vendored
     };
     for folder in folders.iter().copied().filter(is_own) {
         let mut above = modules.lineage(folder).take_while(|&id| !dist.is_namespace(id));

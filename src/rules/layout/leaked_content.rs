@@ -1,7 +1,7 @@
 use crate::findings::Problem;
+use crate::known::Position;
 use crate::load::ReadPlan;
 use crate::member::Kind;
-use crate::model::conventions::is_private_service;
 use crate::model::{Distribution, Run};
 use crate::policy::{Contents, Level};
 use crate::rules::{Check, Report, Rule};
@@ -75,7 +75,7 @@ fn top_level(kind: Kind, path: &str) -> Option<(&str, &str)> {
     match kind {
         Kind::Wheel => folder(path).or_else(|| Some((path, path.strip_suffix(".py")?))),
         Kind::Sdist => folder(path.strip_prefix("src/").unwrap_or(path))
-            .filter(|(_, name)| is_private_service(name)),
+            .filter(|(_, name)| Position::UNWANTED_IN_SDIST.is_for_development(name)),
     }
 }
 

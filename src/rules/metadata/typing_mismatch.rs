@@ -1,8 +1,8 @@
 use crate::dotted;
 use crate::findings::Problem;
+use crate::known::{self, Role};
 use crate::load::ReadPlan;
 use crate::member::{Kind, file_name};
-use crate::model::conventions::{is_aside_module, is_vendored_module};
 use crate::model::{Distribution, Form, ModuleId, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
@@ -33,7 +33,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     let orphans = dist.layout.library.iter().filter_map(|file| {
         Some(orphan_stub(dist, &file.path)?.member(dist.member_path(file.member)))
     });
-    let is_own_api = |module: &str| !is_aside_module(module) && !is_vendored_module(module);
+    let is_own_api = |module: &str| known::role_of_module(module) == Role::Runtime;
     report.extend(missing.chain(orphans).filter(|problem| is_own_api(&problem.subject)));
 }
 

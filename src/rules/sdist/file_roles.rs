@@ -1,9 +1,8 @@
 //! What a file in a package is for, as far as its path tells.
 
+use crate::known::{self, Position};
 use crate::member::file_name;
-use crate::model::conventions::{
-    is_aside_module, is_development_file, is_development_folder, is_python_file,
-};
+use crate::model::conventions::is_python_file;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -34,8 +33,7 @@ pub fn role(installed: &str) -> Role {
     let name = file_name(installed).to_ascii_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let has_extension = |list: &str| list.split(' ').any(|listed| listed == extension);
-    let stem = installed.rsplit_once('.').map_or(installed, |(stem, _)| stem);
-    if is_aside_module(&stem.replace('/', ".")) || name.starts_with('.') {
+    if known::role_of_installed(installed).is_for_development() || name.starts_with('.') {
         Role::Incidental
     } else if is_python_file(installed) {
         Role::Module
@@ -55,8 +53,10 @@ pub fn role(installed: &str) -> Role {
 /// `leaked-content` speaks for these, wherever they came from.
 pub fn is_leak(installed: &str) -> bool {
     match installed.split_once('/') {
-        Some((top, _)) => is_development_folder(top),
-        None => is_development_file(installed),
+        Some((top, _)) => Position::TOP_FOLDER.is_for_development(top),
+        None => installed
+            .strip_suffix(".py")
+            .is_some_and(|name| Position::TOP_MODULE.is_for_development(name)),
     }
 }
 

@@ -4,8 +4,9 @@ use super::demands::{Demands, Machine};
 use super::suffix::Suffix;
 use super::{Binary, REBUILD, TAG_FOR_PLATFORM, built_for};
 use crate::findings::Problem;
+use crate::known::{self, Role};
 use crate::member::parent;
-use crate::model::{Distribution, conventions};
+use crate::model::Distribution;
 use crate::rules::contents::about_file;
 
 pub struct Extension<'a> {
@@ -34,8 +35,7 @@ impl Extension<'_> {
     /// Whether the package is likely to work where this file does not.
     fn seems_optional(&self, dist: &Distribution) -> bool {
         let source = format!("{}.py", self.binary.installed.trim_end_matches(self.suffix.text));
-        dist.layout.find(&source).is_some()
-            || conventions::is_vendored_module(&source.replace('/', "."))
+        dist.layout.find(&source).is_some() || known::role_of_installed(&source) == Role::Vendored
     }
 }
 
