@@ -112,6 +112,10 @@ pub fn parent(path: &str) -> &str {
     folders(path).next_back().unwrap_or_default()
 }
 
+pub fn is_python_file(path: &str) -> bool {
+    path.ends_with(".py") || path.ends_with(".pyw")
+}
+
 /// `.dist-info/METADATA` for `acme-1.0.dist-info/METADATA`, and the like for `.data`.
 pub fn after_version(path: &str) -> Option<&str> {
     let top = components(path).next().filter(|top| top.contains('-'))?;

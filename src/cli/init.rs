@@ -2,12 +2,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
-use super::options::RunOptions;
+use super::options::{RunOptions, run_under};
 use super::{Verdict, output};
 use crate::file;
 use crate::findings::FindingCollector;
 use crate::init::{self, Bench};
-use crate::load::ReadPlan;
 use crate::policy::{FILE_NAME, Policy};
 use crate::report::escape::plain;
 use crate::report::style::BAD;
@@ -45,9 +44,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let (path, existing) = destination(args)?;
     let shown = path.to_string_lossy();
-    args.run.keep_artifacts();
-    let load = |paths: &[PathBuf], policy| args.run.load_selected(paths, policy, ReadPlan::LISTING);
-    let (run, selection) = load(&args.paths, Policy::default())?;
+    // No draft adds a key that needs more to be read.
+    let base = if args.append { args.run.policy()? } else { Policy::default() };
+    let loaded = args.run.read(&args.paths, args.run.selection(&base).needs(&base))?;
+    let under = |loaded, policy| {
+        let selection = args.run.selection(&policy);
+        run_under(loaded, policy).map(|run| (run, selection))
+    };
+    let load = |paths: &[PathBuf], policy| under(loaded.only(paths), policy);
+    let (run, selection) = under(loaded.clone(), Policy::default())?;
     let unreadable = FindingCollector::new(&run, &selection).finish(false);
     if !unreadable.passed() {
         output::print(|out| report::write(&unreadable, &run, Format::Text, out))?;

@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
 use crate::checkout::{self, is_project};
-use crate::model::Input;
+use crate::load::Input;
 
 /// Sorted, so that the order of the arguments changes nothing, and each file once.
 pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {

@@ -13,8 +13,8 @@ use crate::inspect::packages::Packages;
 use crate::inspect::profile::Profile;
 use crate::inspect::why::Answer;
 use crate::inspect::{self, json, page, text};
-use crate::load::ReadPlan;
-use crate::model::{Distribution, Input, Run};
+use crate::load::{Input, ReadPlan};
+use crate::model::{Distribution, Run};
 use crate::report::escape::plain;
 use crate::report::style::{BAD, DOUBTFUL};
 

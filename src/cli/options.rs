@@ -2,15 +2,15 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
 use super::{inputs, progress};
 use crate::findings::Selection;
-use crate::load::ReadPlan;
-use crate::model::{ArtifactCache, Run, SourceCache, Surroundings};
+use crate::load::{Loaded, ReadPlan, SourceCache, Surroundings};
+use crate::model::Run;
 use crate::policy::{Policy, nearest};
 use crate::rules::{self, Rule};
 
@@ -44,8 +44,6 @@ pub struct RunOptions {
     /// Two releases have most of their source in common.
     #[arg(skip)]
     parsed: Arc<SourceCache>,
-    #[arg(skip)]
-    kept: OnceLock<Arc<ArtifactCache>>,
 }
 
 /// Reads a rule's name, and offers them all to a shell's completion.
@@ -84,23 +82,14 @@ impl RunOptions {
         })
     }
 
-    /// Makes later loads read each file only once.
-    pub fn keep_artifacts(&self) {
-        self.kept.get_or_init(Arc::default);
+    pub fn selection(&self, policy: &Policy) -> Selection {
+        Selection::new(policy, &self.select, &self.ignore)
     }
 
     /// Reads what the selected rules need of the artifacts, and `also` that.
     pub fn load(&self, paths: &[PathBuf], also: ReadPlan) -> anyhow::Result<(Run, Selection)> {
-        self.load_selected(paths, self.policy()?, also)
-    }
-
-    pub fn load_selected(
-        &self,
-        paths: &[PathBuf],
-        policy: Policy,
-        also: ReadPlan,
-    ) -> anyhow::Result<(Run, Selection)> {
-        let selection = Selection::new(&policy, &self.select, &self.ignore);
+        let policy = self.policy()?;
+        let selection = self.selection(&policy);
         let needs = selection.needs(&policy) | also;
         Ok((self.load_with(paths, policy, needs)?, selection))
     }
@@ -111,19 +100,27 @@ impl RunOptions {
         policy: Policy,
         needs: ReadPlan,
     ) -> anyhow::Result<Run> {
+        run_under(self.read(paths, needs)?, policy)
+    }
+
+    pub fn read(&self, paths: &[PathBuf], needs: ReadPlan) -> anyhow::Result<Loaded> {
         let inputs = inputs::find(paths)?;
         let surroundings = Surroundings {
             find_links: self.find_links.clone(),
             env: self.env.clone(),
             source: self.source.clone(),
             parsed: self.parsed.clone(),
-            kept: self.kept.get().cloned(),
         };
-        let run = progress::track("reading", inputs.len(), |step| {
-            Run::load(&inputs, policy, needs, &surroundings, &|_| step())
-        })?;
-        let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
-        run.policy.refuse_misspelt_distributions(&projects)?;
-        Ok(run)
+        Ok(progress::track("reading", inputs.len(), |step| {
+            Loaded::read(&inputs, needs, &surroundings, &|_| step())
+        })?)
     }
+}
+
+/// The run that what was read makes under a policy, unless the policy misnames its projects.
+pub fn run_under(loaded: Loaded, policy: Policy) -> anyhow::Result<Run> {
+    let run = Run::new(loaded, policy);
+    let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
+    run.policy.refuse_misspelt_distributions(&projects)?;
+    Ok(run)
 }

@@ -7,8 +7,8 @@ use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
 use super::{Verdict, inputs};
 use crate::findings::{FindingCollector, Status};
-use crate::load::ReadPlan;
-use crate::model::{Run, Surroundings};
+use crate::load::{Loaded, ReadPlan, Surroundings};
+use crate::model::Run;
 use crate::release::{self, Checklist, Checksums, Given};
 use crate::rules::release::checklist::item;
 use crate::rules::release::{SMOKE_FAILURE, Tag};
@@ -89,5 +89,6 @@ fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
 
 fn previous(args: &Args) -> anyhow::Result<Run> {
     let (inputs, policy) = (inputs::find(&args.previous)?, args.run.policy()?);
-    Ok(Run::load(&inputs, policy, ReadPlan::SOURCE, &Surroundings::default(), &|_| {})?)
+    let loaded = Loaded::read(&inputs, ReadPlan::SOURCE, &Surroundings::default(), &|_| {})?;
+    Ok(Run::new(loaded, policy))
 }

@@ -58,8 +58,8 @@ impl Selection {
     /// The costlier needs count only where the policy gives their rules something to do.
     pub fn needs(&self, policy: &Policy) -> ReadPlan {
         let is_idle = |rule: &&Rule| {
-            (rule.needs.any(ReadPlan::ATTRIBUTES) && !policy.has_boundaries())
-                || (rule.needs.any(ReadPlan::ALL_SOURCE) && policy.sys_modules.is_none())
+            (rule.needs.intersects(ReadPlan::ATTRIBUTES) && !policy.has_boundaries())
+                || (rule.needs.intersects(ReadPlan::ALL_SOURCE) && policy.sys_modules.is_none())
         };
         self.rules()
             .filter(|rule| !is_idle(rule))

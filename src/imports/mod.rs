@@ -53,7 +53,7 @@ impl ImportModel {
         needs: ReadPlan,
     ) -> Self {
         let mut supply = Dependencies::new(dist, catalog, namespaces);
-        if !needs.any(ReadPlan::SOURCE) {
+        if !needs.intersects(ReadPlan::SOURCE) {
             return Self { supply, ..Self::default() };
         }
         let links = ResolvedImports::resolve(dist, namespaces, &mut supply);

@@ -1,5 +1,90 @@
-//! All reading: artifacts, environments and source trees.
+//! All reading: artifacts, environments and source trees. Nothing here knows the policy.
 
+mod artifact;
+mod contents;
+mod environment;
 mod plan;
+pub mod source_tree;
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use self::artifact::{Artifact, Input};
+pub use self::contents::{Content, SourceCache};
+pub use self::environment::InstalledProject;
 pub use self::plan::ReadPlan;
+use self::source_tree::SourceTree;
+
+/// A thread that waits for one archive's members starts on the next, so open files need a bound.
+const OPEN_AT_ONCE: usize = 64;
+
+/// A usage error: a folder that an option names cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LoadError(pub String);
+
+/// Where to learn about projects and files outside the run.
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    pub find_links: Vec<PathBuf>,
+    pub env: Option<PathBuf>,
+    pub source: Option<PathBuf>,
+    /// Source that an earlier run of this process has parsed.
+    pub parsed: Arc<SourceCache>,
+}
+
+/// All that a run is made from, under any policy.
+#[derive(Clone)]
+pub struct Loaded {
+    pub plan: ReadPlan,
+    /// In the order of the inputs, unreadable ones included.
+    pub artifacts: Vec<Artifact>,
+    /// The listings of the wheels in `--find-links`.
+    pub wheelhouse: Vec<Artifact>,
+    /// The projects in `--env`.
+    pub installed: Vec<InstalledProject>,
+    pub source_tree: Option<Arc<SourceTree>>,
+}
+
+impl Loaded {
+    pub fn read(
+        inputs: &[Input],
+        plan: ReadPlan,
+        surroundings: &Surroundings,
+        on_read: &(dyn Fn(&Artifact) + Sync),
+    ) -> Result<Self, LoadError> {
+        let Surroundings { find_links, env, source, parsed } = surroundings;
+        let shares = inputs.len() > 1 || plan.intersects(ReadPlan::DIGESTS);
+        let artifacts = artifacts(inputs, plan, shares.then_some(&**parsed), on_read);
+        let mut wheelhouse = Vec::new();
+        for folder in find_links {
+            wheelhouse.extend(environment::wheelhouse(folder, inputs)?);
+        }
+        let installed = env.as_deref().map(environment::installed).transpose()?.unwrap_or_default();
+        let names = || artifacts.iter().map(|artifact| artifact.spec.name.as_str());
+        let source_tree = source.as_deref().map(|root| SourceTree::read(root, names()));
+        let source_tree = source_tree.transpose()?.map(Arc::new);
+        Ok(Self { plan, artifacts, wheelhouse, installed, source_tree })
+    }
+
+    /// A copy with only the artifacts at these paths, in their order.
+    pub fn only(&self, paths: &[PathBuf]) -> Self {
+        let find = |path: &PathBuf| self.artifacts.iter().find(|artifact| artifact.path == *path);
+        Self { artifacts: paths.iter().filter_map(find).cloned().collect(), ..self.clone() }
+    }
+}
+
+fn artifacts(
+    inputs: &[Input],
+    plan: ReadPlan,
+    cache: Option<&SourceCache>,
+    on_read: &(dyn Fn(&Artifact) + Sync),
+) -> Vec<Artifact> {
+    let load = |batch: &[Input]| {
+        let loaded = batch.par_iter().map(|input| Artifact::load(input, plan, cache));
+        loaded.inspect(on_read).collect::<Vec<_>>()
+    };
+    inputs.chunks(OPEN_AT_ONCE).flat_map(load).collect()
+}

@@ -4,10 +4,6 @@ use crate::dotted;
 use crate::packaging::normalize;
 use crate::targets::{Platform, Targets};
 
-pub fn is_python_file(path: &str) -> bool {
-    path.ends_with(".py") || path.ends_with(".pyw")
-}
-
 /// The platforms that a module is for, going by its name, such as `_psutil_windows`.
 pub fn named_platforms(module: &str) -> Targets {
     let platform = |word: &str| match word {

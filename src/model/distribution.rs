@@ -1,12 +1,12 @@
 //! An artifact as it would be installed.
 
-use super::Artifact;
 use super::conventions::name_spells;
 use super::layout::Layout;
 use super::modules::{ModuleId, Modules};
 use crate::findings::Problem;
 use crate::imports::ImportModel;
 use crate::known::Role;
+use crate::load::Artifact;
 use crate::member::{Kind, file_name};
 use crate::packaging::{EntryPoint, Field, Metadata, Requirement};
 use crate::policy::{PathPatterns, Policy};

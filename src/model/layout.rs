@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Artifact;
-use super::conventions::is_python_file;
-use crate::member::{Kind, with_prefix};
+use crate::load::Artifact;
+use crate::member::{Kind, is_python_file, with_prefix};
 
 #[derive(Clone, Debug)]
 pub struct Installed {

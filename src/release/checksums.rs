@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use crate::file;
 use crate::findings::{Item, Status};
-use crate::model::{Input, Run};
+use crate::load::Input;
+use crate::model::Run;
 use crate::packaging::Algorithm;
 use crate::rules::release::checklist::item;
 use crate::words::counted;

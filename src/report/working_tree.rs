@@ -9,8 +9,8 @@ use super::declarations::Declarations;
 use crate::checkout;
 use crate::findings::Finding;
 use crate::findings::Problem;
+use crate::load::source_tree::SourceTree;
 use crate::member::Kind;
-use crate::model::source_tree::SourceTree;
 use crate::model::{Distribution, Run};
 
 /// A place that a code host can show.
@@ -127,8 +127,9 @@ fn projects<'r>(run: &'r Run, root: &Path) -> FxHashMap<&'r str, Vec<Project>> {
     // Any other folder may be a whole home directory, which is too much to search.
     let is_searched =
         run.source_tree.is_none() && (checkout::is_root(root) || checkout::is_project(root));
-    let searched = is_searched.then(|| SourceTree::read(root, &run.distributions).ok()).flatten();
-    let folders = |name: &str| match run.source_tree.as_ref().or(searched.as_ref()) {
+    let names = || run.distributions.iter().map(Distribution::name);
+    let searched = is_searched.then(|| SourceTree::read(root, names()).ok()).flatten();
+    let folders = |name: &str| match run.source_tree.as_deref().or(searched.as_ref()) {
         None => vec![Project { folder: root.to_owned(), sources: FxHashMap::default() }],
         Some(tree) => Vec::from_iter(tree.candidates(name).iter().map(|found| {
             let sources = found.recipe.files().map(|(file, path)| (path.clone(), file.clone()));
@@ -136,7 +137,7 @@ fn projects<'r>(run: &'r Run, root: &Path) -> FxHashMap<&'r str, Vec<Project>> {
         })),
     };
     let mut projects = FxHashMap::default();
-    for name in run.distributions.iter().map(Distribution::name) {
+    for name in names() {
         projects.entry(name).or_insert_with(|| folders(name));
     }
     projects

@@ -14,7 +14,7 @@ target folder (paths, links, devices); or it is past one of the limits in `docs/
 
 What cannot be read cannot be checked, so no selection, level or exception hides an artifact or a \
 member that cannot be read. Build or download the file again.",
-    needs: ReadPlan::INTEGRITY.and(ReadPlan::STRUCTURE),
+    needs: ReadPlan::INTEGRITY.union(ReadPlan::STRUCTURE),
     check: Check::Each(check),
 };
 

@@ -39,7 +39,7 @@ use crate::model::Run;
 use crate::policy::{Policy, nearest};
 
 /// What must be read of the artifacts, whichever rules are selected.
-pub const NEEDS: ReadPlan = ReadPlan::SOURCE.and(ReadPlan::DIGESTS);
+pub const NEEDS: ReadPlan = ReadPlan::SOURCE.union(ReadPlan::DIGESTS);
 
 pub struct Options {
     /// As uv takes them. With none, the default Python.

@@ -11,8 +11,9 @@ use super::process::{Finished, useful_end};
 use super::{NEEDS, Options, ReadPolicy, imports, rebuilt, siblings};
 use crate::findings::Problem;
 use crate::findings::Selection;
+use crate::load::{Input, Loaded, Surroundings};
 use crate::member::Kind;
-use crate::model::{Distribution, Input, Run, Surroundings};
+use crate::model::{Distribution, Run};
 use crate::packaging::clip;
 use crate::rules::Rule;
 use crate::rules::release::SMOKE_FAILURE;
@@ -170,7 +171,8 @@ impl Bench<'_> {
         let inputs: Vec<Input> = files.filter_map(|file| Input::recognize(&file.path())).collect();
         let surroundings =
             Surroundings { find_links: self.options.find_links.clone(), ..Surroundings::default() };
-        let built = Run::load(&inputs, (self.read_policy)()?, NEEDS, &surroundings, &|_| {})?;
+        let built = Loaded::read(&inputs, NEEDS, &surroundings, &|_| {})?;
+        let built = Run::new(built, (self.read_policy)()?);
         let built = built.distributions.into_iter().find(|dist| dist.kind() == Kind::Wheel);
         let refusal = match &built {
             Some(wheel) => rebuilt::other_release(sdist, wheel).or_else(|| self.refusal(wheel)),

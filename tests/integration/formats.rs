@@ -5,9 +5,9 @@ use clap::ValueEnum;
 use serde_json::{Value, json};
 use wheelgate::findings::{ArtifactSummary, Finding, Item, Outcome, Skipped, Status};
 use wheelgate::findings::{Problem, Step};
-use wheelgate::load::ReadPlan;
+use wheelgate::load::{Input, Loaded, ReadPlan, Surroundings};
 use wheelgate::member::Kind;
-use wheelgate::model::{Input, Run, Surroundings};
+use wheelgate::model::Run;
 use wheelgate::policy::{Level, Policy};
 use wheelgate::report::{self, Format};
 use wheelgate::rules::{self};
@@ -108,7 +108,8 @@ fn render(outcome: &Outcome, format: Format) -> String {
     let path = workspace.path("dist/acme-1.0-py3-none-any.whl");
     let inputs = [Input::recognize(&path).unwrap()];
     let (policy, surroundings) = (Policy::default(), Surroundings::default());
-    let run = Run::load(&inputs, policy, ReadPlan::LISTING, &surroundings, &|_| {}).unwrap();
+    let loaded = Loaded::read(&inputs, ReadPlan::LISTING, &surroundings, &|_| {}).unwrap();
+    let run = Run::new(loaded, policy);
     let mut out = Vec::new();
     report::write(outcome, &run, format, &mut out).unwrap();
     String::from_utf8(out).unwrap()

@@ -19,7 +19,7 @@ below one. A module planted there stands in for the real one in everything that 
 A key that is a literal, an f-string or a concatenation is decided by its known prefix. Any other \
 key cannot be proved safe, and is refused. Every Python file of the artifact is read, an sdist's \
 tests included. Reads, comments and strings pass.",
-    needs: ReadPlan::SOURCE.and(ReadPlan::ALL_SOURCE),
+    needs: ReadPlan::SOURCE.union(ReadPlan::ALL_SOURCE),
     check: Check::Each(check),
 };
 

@@ -1,8 +1,7 @@
 //! What a file in a package is for, as far as its path tells.
 
 use crate::known::{self, Position};
-use crate::member::file_name;
-use crate::model::conventions::is_python_file;
+use crate::member::{file_name, is_python_file};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {

@@ -3,10 +3,9 @@ use super::file_roles::Role;
 use super::static_metadata;
 use crate::build_config::{BuildConfig, folders};
 use crate::findings::Problem;
-use crate::load::ReadPlan;
-use crate::member::{Kind, Member, file_name};
-use crate::model::conventions::is_python_file;
-use crate::model::{Artifact, Distribution, Installed, Run};
+use crate::load::{Artifact, ReadPlan};
+use crate::member::{Kind, Member, file_name, is_python_file};
+use crate::model::{Distribution, Installed, Run};
 use crate::packaging::clip;
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
@@ -28,7 +27,7 @@ wheel lost. Modules that Cargo, CMake or Meson add pass.
 The usual causes are a list of packages that misses a subpackage, and a stale `build/` folder. \
 Build both files in one clean checkout with `python -m build` or `uv build`, which make the wheel \
 from the sdist.",
-    needs: ReadPlan::DIGESTS.and(ReadPlan::INITIALIZERS),
+    needs: ReadPlan::DIGESTS.union(ReadPlan::INITIALIZERS),
     check: Check::Each(check),
 };
 

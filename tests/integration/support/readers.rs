@@ -2,7 +2,8 @@
 //! `ci/fuzz` both drive this.
 
 use wheelgate::findings::{FindingCollector, Selection};
-use wheelgate::model::{Input, Run, Surroundings};
+use wheelgate::load::{Input, Loaded, Surroundings};
+use wheelgate::model::Run;
 use wheelgate::policy::Policy;
 use wheelgate::rules::{self};
 
@@ -129,7 +130,8 @@ pub fn feed(reader: &str, bytes: &[u8]) -> Option<bool> {
     let policy = Policy::parse("wheelgate.toml", text.into_owned(), &rules::names()).ok()??;
     let selection = Selection::new(&policy, &rules::all().collect::<Vec<_>>(), &[]);
     let (inputs, needs) = ([Input::recognize(&path).unwrap()], selection.needs(&policy));
-    let run = Run::load(&inputs, policy, needs, &Surroundings::default(), &|_| {}).unwrap();
+    let loaded = Loaded::read(&inputs, needs, &Surroundings::default(), &|_| {}).unwrap();
+    let run = Run::new(loaded, policy);
     let outcome = FindingCollector::new(&run, &selection).check().finish(false);
 
     let is_readable = run.distributions[0].artifact.readable;

@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use sha2::Digest;
 
-use super::conventions;
+use super::ReadPlan;
 use crate::archive::{Contents, Entry, Visitor, Want, limits};
 use crate::credentials::{self, Secret};
 use crate::known::{self, Position};
-use crate::load::ReadPlan;
-use crate::member::{Kind, Sha256, file_name};
+use crate::member::{Kind, Sha256, file_name, is_python_file};
 use crate::native::{Native, NativeProbe};
 use crate::python::{self, Detail, Source};
 use crate::{build_config, packaging};
@@ -86,7 +85,8 @@ impl Reader<'_> {
     }
 
     fn keeps(&self, path: &str) -> bool {
-        self.is_document(path) && (self.needs.any(ReadPlan::DIGESTS) || file_name(path) != "RECORD")
+        self.is_document(path)
+            && (self.needs.intersects(ReadPlan::DIGESTS) || file_name(path) != "RECORD")
     }
 
     fn is_script(&self, path: &str) -> bool {
@@ -97,13 +97,13 @@ impl Reader<'_> {
     }
 
     fn parses(&self, path: &str, size: u64) -> bool {
-        if !self.needs.any(ReadPlan::SOURCE) {
-            return self.needs.any(ReadPlan::INITIALIZERS)
+        if !self.needs.intersects(ReadPlan::SOURCE) {
+            return self.needs.intersects(ReadPlan::INITIALIZERS)
                 && file_name(path) == "__init__.py"
                 && self.is_runtime(path);
         }
-        match conventions::is_python_file(path) {
-            true => self.needs.any(ReadPlan::ALL_SOURCE) || self.is_runtime(path),
+        match is_python_file(path) {
+            true => self.needs.intersects(ReadPlan::ALL_SOURCE) || self.is_runtime(path),
             false => self.is_script(path) && size <= SCRIPT_SIZE,
         }
     }
@@ -119,16 +119,16 @@ impl Reader<'_> {
     }
 
     fn hashes(&self, path: &str) -> bool {
-        self.needs.any(ReadPlan::DIGESTS)
-            && (self.kind == Kind::Wheel || conventions::is_python_file(path))
+        self.needs.intersects(ReadPlan::DIGESTS)
+            && (self.kind == Kind::Wheel || is_python_file(path))
     }
 
     fn probes(&self) -> bool {
-        self.kind == Kind::Wheel && self.needs.any(ReadPlan::NATIVE)
+        self.kind == Kind::Wheel && self.needs.intersects(ReadPlan::NATIVE)
     }
 
     fn seeks_secret(&self, path: &str, size: u64) -> bool {
-        self.needs.any(ReadPlan::SECRETS) && credentials::may_hold_secret(path, size)
+        self.needs.intersects(ReadPlan::SECRETS) && credentials::may_hold_secret(path, size)
     }
 
     /// The limit that keeps a member from being read, as its size and what it applies to.
@@ -136,7 +136,7 @@ impl Reader<'_> {
         let path = self.path(entry);
         let limit = match path {
             _ if entry.size <= limits::DOCUMENT_SIZE.min(limits::SOURCE_SIZE) => return None,
-            _ if conventions::is_python_file(path) => (limits::SOURCE_SIZE, "Python file"),
+            _ if is_python_file(path) => (limits::SOURCE_SIZE, "Python file"),
             _ if !self.is_document(path) => return None,
             _ if matches!(file_name(path), "RECORD" | "SOURCES.txt") => {
                 (limits::RECORD_SIZE, "list of files")
@@ -148,12 +148,12 @@ impl Reader<'_> {
 
     fn whole(&self, entry: &Entry, bytes: &[u8]) -> Visited {
         let path = self.path(entry);
-        let is_python = || conventions::is_python_file(path) || bytes.starts_with(b"#!python");
+        let is_python = || is_python_file(path) || bytes.starts_with(b"#!python");
         let parses = self.parses(path, entry.size) && is_python();
         let sha256 = ((parses && self.cache.is_some()) || self.hashes(path))
             .then(|| sha2::Sha256::digest(bytes).into());
         let lf_sha256 = (sha256.is_some() && is_python()).then(|| digest_with_lf(bytes)).flatten();
-        let detail = Detail { attributes: self.needs.any(ReadPlan::ATTRIBUTES) };
+        let detail = Detail { attributes: self.needs.intersects(ReadPlan::ATTRIBUTES) };
         let native = self.probes().then(|| {
             let mut probe = NativeProbe::new(entry.size);
             probe.feed(bytes);
@@ -218,7 +218,7 @@ impl Visitor for Reader<'_> {
             Want::Whole
         } else if self.hashes(path)
             || self.probes()
-            || (self.kind == Kind::Wheel && self.needs.any(ReadPlan::INTEGRITY))
+            || (self.kind == Kind::Wheel && self.needs.intersects(ReadPlan::INTEGRITY))
         {
             Want::Any
         } else {
@@ -227,7 +227,7 @@ impl Visitor for Reader<'_> {
     }
 
     fn audits(&self) -> bool {
-        self.needs.any(ReadPlan::STRUCTURE)
+        self.needs.intersects(ReadPlan::STRUCTURE)
     }
 
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Visited {

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::{Distribution, LoadError};
+use super::LoadError;
 use crate::archive::limits;
 use crate::build_config::{self, BuildConfig};
 use crate::member::{Documents, Member, Members, file_name, parent};
@@ -27,15 +27,14 @@ pub struct SourceProject {
 }
 
 impl SourceTree {
-    /// Looks for the projects of these distributions.
-    pub fn read(root: &Path, distributions: &[Distribution]) -> Result<Self, LoadError> {
+    /// Looks for the projects with these normalized names.
+    pub fn read<'n>(root: &Path, names: impl Iterator<Item = &'n str>) -> Result<Self, LoadError> {
         let failed = |reason: String| {
             LoadError(format!("cannot read the source tree `{}`: {reason}", root.display()))
         };
         fs::read_dir(root).map_err(|error| failed(error.to_string()))?;
         let root = &std::path::absolute(root).map_err(|error| failed(error.to_string()))?;
-        let names = distributions.iter().map(Distribution::name).collect();
-        read_projects(root, names).map_err(|error| failed(error.to_string()))
+        read_projects(root, names.collect()).map_err(|error| failed(error.to_string()))
     }
 
     /// The folders that state this name, or else those that state none.

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use super::ReadPlan;
 use super::contents::{Content, Reader, SourceCache, Visited};
 use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
 use crate::build_config::BuildConfig;
 use crate::findings::Problem;
-use crate::load::ReadPlan;
 use crate::member::{Documents, Kind, Member, Members, Sha256};
 use crate::packaging::{Algorithm, Spec};
 
@@ -107,7 +106,7 @@ impl Artifact {
             Ok(listing) => artifact.absorb(listing, &reader),
             Err(problem) => artifact.problems.push(*problem),
         }
-        if artifact.readable && needs.any(ReadPlan::DIGESTS) {
+        if artifact.readable && needs.intersects(ReadPlan::DIGESTS) {
             artifact.verify_record();
         }
         artifact
@@ -191,23 +190,6 @@ impl Artifact {
             }
             Err(problem) => self.problems.push(*problem),
         }
-    }
-}
-
-/// Artifacts that have been read, by their paths and what was needed of them.
-#[derive(Default)]
-pub struct ArtifactCache(Mutex<BTreeMap<(PathBuf, ReadPlan), Artifact>>);
-
-impl ArtifactCache {
-    pub fn load(&self, input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Artifact {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (input.path.clone(), needs);
-        if let Some(artifact) = kept().get(&key) {
-            return artifact.clone();
-        }
-        let artifact = Artifact::load(input, needs, cache);
-        kept().insert(key, artifact.clone());
-        artifact
     }
 }
 
