@@ -10,6 +10,7 @@ use crate::findings::{FindingCollector, Status};
 use crate::load::{Loaded, ReadPlan, Surroundings};
 use crate::model::Run;
 use crate::release::{self, Checklist, Checksums, Given};
+use crate::rules::INDEX_REFUSAL;
 use crate::rules::release::checklist::item;
 use crate::rules::release::{SMOKE_FAILURE, Tag};
 use crate::smoke;
@@ -53,7 +54,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Verdict {
     let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
-    selection.raise("index-refusal");
+    selection.raise(&INDEX_REFUSAL);
     selection.insist(&SMOKE_FAILURE);
     // All that can make the run itself wrong comes before the slow part.
     let given = Given {

@@ -59,7 +59,7 @@ fn literal(all: impl Iterator<Item = (String, String)>) -> Declared {
 
 pub fn requirements(dist: &Distribution) -> Declared {
     let plain = dist.requires.iter().filter(|each| each.for_extras().is_empty());
-    declared(plain.map(|each| (each.name.clone(), each.canonical(), each.text.clone())))
+    declared(plain.map(|each| (each.name.to_string(), each.canonical(), each.text.clone())))
 }
 
 pub fn extra_requirements(dist: &Distribution) -> Declared {

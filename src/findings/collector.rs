@@ -37,7 +37,7 @@ impl<'r> FindingCollector<'r> {
         };
         for (index, dist) in run.distributions.iter().enumerate() {
             let is_hidden = !selection.checks_archives
-                || selection.level(invalid_archive::RULE.name) != Level::Error;
+                || selection.level(&invalid_archive::RULE) != Level::Error;
             let fatal = dist.artifact.problems.iter().filter(|problem| {
                 !dist.artifact.readable || (is_hidden && dist.artifact.lost(problem))
             });
@@ -75,7 +75,7 @@ impl<'r> FindingCollector<'r> {
 
     /// Takes what a rule says of one artifact, or of the whole run.
     pub fn add(&mut self, rule: &'static Rule, judged: Option<usize>, report: Report) {
-        let level = self.selection.level(rule.name);
+        let level = self.selection.level(rule);
         if level == Level::Off {
             return;
         }
@@ -84,7 +84,7 @@ impl<'r> FindingCollector<'r> {
         }
         self.skipped.extend(report.skipped.into_iter().map(|(artifact, reason)| Skipped {
             artifact,
-            rule: rule.name,
+            rule,
             reason,
         }));
         for (artifact, problem) in report.problems {
@@ -110,7 +110,7 @@ impl<'r> FindingCollector<'r> {
             .reported
             .iter()
             .chain(&self.allowed)
-            .map(|found| (found.rule.name, found.artifact))
+            .map(|found| (found.rule, found.artifact))
             .collect();
         self.reported.retain(|found| {
             found.problem.follows_from.is_none_or(|cause| !fired.contains(&(cause, found.artifact)))
@@ -149,7 +149,7 @@ fn summary(dist: &Distribution) -> ArtifactSummary {
         path,
         kind: dist.kind(),
         name: spec.display_name.clone(),
-        version: spec.version.clone(),
+        version: spec.version.to_string(),
     }
 }
 
@@ -188,7 +188,8 @@ fn merged(mut occurrences: Vec<Finding>, distributions: &[Distribution]) -> Vec<
             )
         });
         let cause = found.problem.cause.as_ref().unwrap_or(&found.problem.message).clone();
-        match causes.entry((found.rule.name, release, found.problem.subject.clone(), cause)) {
+        let Problem { subject, observed, .. } = &found.problem;
+        match causes.entry((found.rule, release, subject.clone(), cause, *observed)) {
             Entry::Vacant(unseen) => {
                 unseen.insert(findings.len());
                 findings.push(found);

@@ -53,7 +53,7 @@ pub struct Place {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Skipped {
     pub artifact: Option<usize>,
-    pub rule: &'static str,
+    pub rule: &'static Rule,
     pub reason: String,
 }
 

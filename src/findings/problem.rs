@@ -1,5 +1,7 @@
 //! Something wrong with an artifact, before a rule and a level are put to it.
 
+use crate::rules::Rule;
+
 /// One occurrence of a defect. Occurrences with the same subject and cause become one finding.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Problem {
@@ -19,8 +21,10 @@ pub struct Problem {
     pub cause: Option<String>,
     /// Rests on a guess or breaks nothing for certain, so it is a warning at most.
     pub doubtful: bool,
+    /// It was seen when the code ran, and not inferred.
+    pub observed: bool,
     /// A rule whose finding in the same artifact, if it has one, is the cause of this.
-    pub follows_from: Option<&'static str>,
+    pub follows_from: Option<&'static Rule>,
 }
 
 /// A module in a chain of imports, and where it imports the next one.
@@ -64,7 +68,7 @@ impl Problem {
         self
     }
 
-    pub fn follows_from(mut self, rule: impl Into<Option<&'static str>>) -> Self {
+    pub fn follows_from(mut self, rule: impl Into<Option<&'static Rule>>) -> Self {
         self.follows_from = rule.into();
         self
     }

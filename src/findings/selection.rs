@@ -14,7 +14,7 @@ impl Selection {
     /// `select` replaces the rules that are on by default; `ignore` takes from either.
     pub fn new(policy: &Policy, select: &[&Rule], ignore: &[&Rule]) -> Self {
         let level = |rule: &Rule| {
-            let is_in = |list: &[&Rule]| list.iter().any(|listed| listed.name == rule.name);
+            let is_in = |list: &[&Rule]| list.contains(&rule);
             let configured = policy.rules.get(rule.name).copied().unwrap_or(rule.default);
             match configured {
                 _ if is_in(ignore) || !(select.is_empty() || is_in(select)) => Level::Off,
@@ -30,25 +30,20 @@ impl Selection {
     }
 
     /// Makes a rule's findings errors, unless it is off.
-    pub fn raise(&mut self, name: &str) {
-        let raised = self
-            .levels
-            .iter_mut()
-            .filter(|(rule, level)| rule.name == name && *level != Level::Off);
+    pub fn raise(&mut self, raised: &Rule) {
+        let raised =
+            self.levels.iter_mut().filter(|(rule, level)| *rule == raised && *level != Level::Off);
         raised.for_each(|(_, level)| *level = Level::Error);
     }
 
     /// Makes a rule's findings errors, whatever was selected.
     pub fn insist(&mut self, on: &Rule) {
-        let levels = self.levels.iter_mut().filter(|(rule, _)| rule.name == on.name);
+        let levels = self.levels.iter_mut().filter(|(rule, _)| *rule == on);
         levels.for_each(|(_, level)| *level = Level::Error);
     }
 
-    pub fn level(&self, name: &str) -> Level {
-        self.levels
-            .iter()
-            .find(|(rule, _)| rule.name == name)
-            .map_or(Level::Off, |(_, level)| *level)
+    pub fn level(&self, of: &Rule) -> Level {
+        self.levels.iter().find(|(rule, _)| *rule == of).map_or(Level::Off, |(_, level)| *level)
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &'static Rule> {

@@ -60,7 +60,7 @@ impl Provider {
             .flat_map(|metadata| &metadata.requires);
         let parts = requires
             .filter(|part| part.for_extras().is_empty())
-            .map(|part| part.name.clone())
+            .map(|part| part.name.to_string())
             .collect();
         Self { evidence, modules, parts }
     }

@@ -8,7 +8,7 @@ use crate::imports::ImportModel;
 use crate::known::Role;
 use crate::load::Artifact;
 use crate::member::{Kind, file_name};
-use crate::packaging::{EntryPoint, Field, Metadata, Requirement};
+use crate::packaging::{EntryPoint, Field, Metadata, Requirement, StatedVersion};
 use crate::policy::{PathPatterns, Policy};
 use crate::python::{Site, Source};
 use crate::targets::{Platform, Python, Targets};
@@ -124,6 +124,10 @@ impl Distribution {
     /// Normalized.
     pub fn name(&self) -> &str {
         &self.artifact.spec.name
+    }
+
+    pub fn version(&self) -> &StatedVersion {
+        &self.artifact.spec.version
     }
 
     pub fn kind(&self) -> Kind {

@@ -24,7 +24,7 @@ use crate::imports::{Catalog, Graph, ImportModel, Node};
 use crate::load::source_tree::SourceTree;
 use crate::load::{Artifact, Loaded, ReadPlan};
 use crate::member::Kind;
-use crate::packaging::Version;
+use crate::packaging::ProjectName;
 use crate::policy::Policy;
 
 pub struct Run {
@@ -36,14 +36,14 @@ pub struct Run {
     /// Empty unless the policy has boundaries.
     pub graph: Graph,
     pub source_tree: Option<Arc<SourceTree>>,
-    /// Places in `distributions`, by normalized project name.
-    projects: BTreeMap<String, Vec<usize>>,
+    /// Places in `distributions`, by project.
+    projects: BTreeMap<ProjectName, Vec<usize>>,
 }
 
 impl Run {
     pub fn new(loaded: Loaded, policy: Policy) -> Self {
         let Loaded { plan: needs, artifacts, wheelhouse, installed, source_tree } = loaded;
-        let mut projects: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        let mut projects: BTreeMap<ProjectName, Vec<usize>> = BTreeMap::new();
         for (index, artifact) in
             artifacts.iter().enumerate().filter(|(_, artifact)| artifact.readable)
         {
@@ -56,9 +56,9 @@ impl Run {
                 .filter(|_| artifact.kind == Kind::Sdist)
                 .into_iter()
                 .flatten();
-            let wheel = siblings
-                .map(|&index| &artifacts[index])
-                .find(|other| other.kind == Kind::Wheel && same_version(artifact, other));
+            let wheel = siblings.map(|&index| &artifacts[index]).find(|other| {
+                other.kind == Kind::Wheel && artifact.spec.version.is_same(&other.spec.version)
+            });
             Inherited::of(artifact, wheel, &policy)
         };
         let inherited: Vec<Inherited> = artifacts.par_iter().map(inherit).collect();
@@ -102,11 +102,6 @@ impl Run {
         &'a self,
         dist: &'a Distribution,
     ) -> impl Iterator<Item = &'a Distribution> {
-        self.of_project(dist.name()).filter(|other| same_version(&dist.artifact, &other.artifact))
+        self.of_project(dist.name()).filter(|other| dist.version().is_same(other.version()))
     }
-}
-
-fn same_version(a: &Artifact, b: &Artifact) -> bool {
-    let parsed = |artifact: &Artifact| artifact.spec.version.parse::<Version>().ok();
-    a.spec.version == b.spec.version || parsed(a).is_some_and(|version| Some(version) == parsed(b))
 }

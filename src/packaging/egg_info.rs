@@ -15,7 +15,7 @@ pub(super) fn is_document(path: &str) -> bool {
 
 pub(super) fn supplement(spec: &mut Spec, source: &Source) {
     let is_own = |folder: &&str| {
-        file_name(folder).strip_suffix(SUFFIX).is_some_and(|name| normalize(name) == spec.name)
+        file_name(folder).strip_suffix(SUFFIX).is_some_and(|name| spec.name == normalize(name))
     };
     let folders = source.members.iter().map(|member| parent(&member.path));
     let Some(folder) = folders.filter(is_own).min_by_key(|folder| folder.len()) else { return };

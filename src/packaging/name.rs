@@ -1,5 +1,50 @@
 //! Names of projects, extras and modules.
 
+use std::fmt;
+use std::ops::Deref;
+
+/// A project's name, in the form in which names are compared.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct ProjectName(String);
+
+impl ProjectName {
+    /// Takes any spelling.
+    pub fn new(written: &str) -> Self {
+        Self(normalize(written))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Deref for ProjectName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for ProjectName {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl fmt::Display for ProjectName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The text must be normalized already.
+impl<T: AsRef<str> + ?Sized> PartialEq<T> for ProjectName {
+    fn eq(&self, normalized: &T) -> bool {
+        self.0 == normalized.as_ref()
+    }
+}
+
 /// The form in which project and extra names are compared (PEP 503).
 pub fn normalize(name: &str) -> String {
     let mut normal = String::with_capacity(name.len());

@@ -2,7 +2,7 @@
 
 use super::name::escape;
 use super::spec::Source;
-use super::{Metadata, Spec, Version, clip, egg_info, metadata};
+use super::{Metadata, Spec, clip, egg_info, metadata};
 use crate::findings::Problem;
 
 const PKG_INFO: &str = "PKG-INFO";
@@ -54,7 +54,7 @@ pub(super) fn read(spec: &mut Spec, source: &Source, top_folder: Option<&str>) {
 }
 
 fn name_refusal(spec: &Spec, file_name: &str) -> Option<Problem> {
-    let version: Version = spec.version.parse().ok()?;
+    let version = spec.version.parsed()?;
     let stem = format!("{}-{version}", escape(&spec.name));
     (file_name.strip_suffix(".tar.gz") != Some(&stem)).then(|| {
         let stem = clip(&stem);

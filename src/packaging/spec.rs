@@ -2,7 +2,9 @@
 
 use super::file_name::{FileName, spells};
 use super::requirement::is_valid_name;
-use super::{EntryPoint, Metadata, Record, Tag, Version, clip, metadata, normalize, sdist, wheel};
+use super::{
+    EntryPoint, Metadata, ProjectName, Record, StatedVersion, Tag, clip, metadata, sdist, wheel,
+};
 use crate::findings::Problem;
 use crate::member::{Documents, Kind, Members};
 use crate::targets::Targets;
@@ -17,10 +19,10 @@ pub fn is_document(kind: Kind, member_path: &str) -> bool {
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
-    /// Normalized. The metadata's, else the file name's, else empty.
-    pub name: String,
+    /// The metadata's, else the file name's, else empty.
+    pub name: ProjectName,
     pub display_name: String,
-    pub version: String,
+    pub version: StatedVersion,
     /// A wheel's `.dist-info` folder, as it is spelled.
     pub dist_info: Option<String>,
     /// A wheel's `.data` folder, as it is spelled.
@@ -78,9 +80,9 @@ impl Spec {
 
     fn named_by(file: &FileName) -> Self {
         Self {
-            name: normalize(file.name),
+            name: ProjectName::new(file.name),
             display_name: file.name.into(),
-            version: file.version.into(),
+            version: StatedVersion::new(file.version),
             tags: file.tags.clone(),
             ..Self::default()
         }
@@ -89,19 +91,19 @@ impl Spec {
     /// Takes the name and version from the metadata, where they are valid.
     pub(super) fn adopt(&mut self, metadata: Metadata, file: &FileName) {
         let has_name = is_valid_name(metadata.name());
-        let has_version = metadata.version().parse::<Version>().is_ok();
+        let version = StatedVersion::new(metadata.version());
         if has_name {
-            self.name = normalize(metadata.name());
+            self.name = ProjectName::new(metadata.name());
             self.display_name = metadata.name().into();
         }
-        if has_version {
-            self.version = metadata.version().into();
+        if version.parsed().is_some() {
+            self.version = version;
         }
         if file.is_valid() && !self.is_spelled_by(file.stem) {
-            let is_name = normalize(file.name) != self.name;
+            let is_name = ProjectName::new(file.name) != self.name;
             let (field, named, stated) = match is_name {
-                true => ("Name", file.name, &self.display_name),
-                false => ("Version", file.version, &self.version),
+                true => ("Name", file.name, &*self.display_name),
+                false => ("Version", file.version, &*self.version),
             };
             let message = format!(
                 "`{field}` is `{}`, but the file name says `{}`",

@@ -44,7 +44,7 @@ fn finds_a_wheels_own_folders_in_any_spelling() {
 #[test]
 fn an_unreadable_archive_is_named_by_its_file() {
     let spec = Spec::from_file_name(Kind::Wheel, "Acme_Kernel-1.0-py2.py3-none-any.whl");
-    assert_eq!((spec.name.as_str(), spec.version.as_str()), ("acme-kernel", "1.0"));
+    assert_eq!((spec.name.as_str(), &*spec.version), ("acme-kernel", "1.0"));
     assert_eq!(spec.tag_targets(), Targets::DESKTOP);
 }
 

@@ -76,6 +76,42 @@ impl Version {
     }
 }
 
+/// A release's version as its files spell it, which may be no valid version.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StatedVersion {
+    text: String,
+    parsed: Option<Version>,
+}
+
+impl StatedVersion {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), parsed: text.parse().ok() }
+    }
+
+    pub fn parsed(&self) -> Option<&Version> {
+        self.parsed.as_ref()
+    }
+
+    /// By value where both are valid. `==` compares spellings.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.text == other.text || (self.parsed.is_some() && self.parsed == other.parsed)
+    }
+}
+
+impl std::ops::Deref for StatedVersion {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl fmt::Display for StatedVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
 /// Whether two texts name one version. Old tools wrote `_` for any punctuation in file names.
 pub(super) fn same_version(a: &str, b: &str) -> bool {
     if let (Ok(a), Ok(b)) = (a.parse::<Version>(), b.parse::<Version>()) {

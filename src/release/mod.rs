@@ -12,7 +12,6 @@ use crate::policy::Level;
 use crate::rules::release::checklist::{Entry, item};
 use crate::rules::release::{Project, Tag, is_itemized, release_set, version_mismatch};
 use crate::rules::{self, Report, Rule};
-use crate::smoke::is_observed;
 use crate::words::{counted, listed};
 
 /// What a release is held against.
@@ -89,13 +88,13 @@ impl Checklist<'_, '_> {
         rule: &'static Rule,
         check: impl FnOnce(&mut Report) -> String,
     ) -> Item {
-        if self.selection.level(rule.name) == Level::Off {
+        if self.selection.level(rule) == Level::Off {
             return item(name, Status::Skipped, format!("`{}` is off", rule.name));
         }
         let (mut report, mut entry) = (Report::default(), Entry::default());
         let done = check(&mut report);
         // An exception to `version-mismatch` may be for an option that this run lacks.
-        if rule.name == version_mismatch::RULE.name {
+        if *rule == version_mismatch::RULE {
             report.inapplicable();
         }
         entry.add(self.judge, rule, report);
@@ -110,18 +109,18 @@ fn versions_of(projects: &[Project<'_>]) -> String {
 
 /// The item for the rules of `check`. It is made last, when stale exceptions are known.
 pub fn check_item(outcome: &Outcome, selection: &Selection) -> Item {
-    let is_static = |name: &str| !is_itemized(name);
-    let found = || outcome.findings.iter().filter(|it| is_static(it.rule.name) && !is_observed(it));
+    let is_static = |rule: &Rule| !is_itemized(rule);
+    let found = || outcome.findings.iter().filter(|it| is_static(it.rule) && !it.problem.observed);
     let count = |level| found().filter(|finding| finding.level == level).count();
     let skipped = outcome.skipped.iter().filter(|skipped| is_static(skipped.rule)).count();
-    let on = selection.rules().filter(|rule| is_static(rule.name)).count();
+    let on = selection.rules().filter(|rule| is_static(rule)).count();
     let (errors, warnings) = (count(Level::Error), count(Level::Warning));
     let status = match on {
         _ if errors > 0 || (outcome.strict && warnings + skipped > 0) => Status::Failed,
         0 => Status::Skipped,
         _ => Status::Passed,
     };
-    let all = rules::all().filter(|rule| is_static(rule.name)).count();
+    let all = rules::all().filter(|rule| is_static(rule)).count();
     let mut parts = vec![
         format!("{on} of {all} rules on"),
         counted(errors, "error"),

@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::packaging::{Requirement, normalize};
+use crate::packaging::{ProjectName, Requirement};
 
 #[derive(Default)]
 pub struct Declarations {
-    /// By normalized name. A required dependency comes before an extra's.
-    requirements: FxHashMap<String, u32>,
+    /// A required dependency comes before an extra's.
+    requirements: FxHashMap<ProjectName, u32>,
     /// The keys of `[project]`.
     keys: FxHashMap<String, u32>,
     scripts: FxHashMap<String, u32>,
@@ -40,7 +40,8 @@ impl Declarations {
         let listed = lists.filter_map(DeValue::as_array).flatten().filter_map(|item| {
             Some((Requirement::parse(item.get_ref().as_str()?).ok()?.name, line(item.span().start)))
         });
-        let poetry = keys("tool.poetry.dependencies").map(|(name, line)| (normalize(&name), line));
+        let poetry =
+            keys("tool.poetry.dependencies").map(|(name, line)| (ProjectName::new(&name), line));
         let mut requirements = FxHashMap::default();
         for (name, line) in listed.chain(poetry) {
             requirements.entry(name).or_insert(line);

@@ -29,7 +29,7 @@ pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> 
     }
     annotations.extend(outcome.skipped.iter().map(|skipped| Annotation {
         level: skip_level(outcome),
-        title: skipped.rule,
+        title: skipped.rule.name,
         place: None,
         message: format!("skipped: {}", plain(&skip_reason(outcome, skipped))),
     }));

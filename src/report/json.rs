@@ -71,7 +71,7 @@ pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             .collect(),
         skipped: skipped
             .map(|skip| JsonSkipped {
-                rule: skip.rule,
+                rule: skip.rule.name,
                 artifact: outcome.path(skip.artifact),
                 reason: &skip.reason,
             })

@@ -84,7 +84,7 @@ fn notifications(outcome: &Outcome) -> Vec<Value> {
         let text = format!("skipped[{}]: {}", skipped.rule, skip_reason(outcome, skipped));
         json!({
             "level": skip_level(outcome),
-            "associatedRule": {"id": skipped.rule},
+            "associatedRule": {"id": skipped.rule.name},
             "message": message(&plain(&text)),
         })
     });

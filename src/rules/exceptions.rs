@@ -3,7 +3,6 @@
 use super::{Check, Rule};
 use crate::findings::Problem;
 use crate::load::ReadPlan;
-use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::policy::{Exception, Level, PathPatterns};
 
@@ -57,7 +56,7 @@ impl<'r> Exceptions<'r> {
         let run = self.run;
         let judged =
             artifact.map_or(&run.distributions[..], |index| &run.distributions[index..=index]);
-        let usual_kind = if rule.name.starts_with("sdist-") { Kind::Sdist } else { Kind::Wheel };
+        let usual_kind = rule.usual_kind();
         for Entry { exception, judged: was_judged, .. } in self.of(rule) {
             let is_meant = |dist: &Distribution| {
                 let has_usual_kind =

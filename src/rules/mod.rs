@@ -10,12 +10,18 @@ mod metadata;
 pub mod release;
 mod sdist;
 
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
 pub use self::boundaries::forbidden_import::{RULE as FORBIDDEN_IMPORT, matched};
 pub use self::boundaries::sys_modules_write::RULE as SYS_MODULES_WRITE;
 pub use self::exceptions::covers;
+pub use self::metadata::index_refusal::RULE as INDEX_REFUSAL;
 pub use self::sdist::file_roles;
 use crate::findings::Problem;
 use crate::load::ReadPlan;
+use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
 
@@ -86,6 +92,53 @@ pub struct Rule {
     pub explanation: &'static str,
     pub needs: ReadPlan,
     pub check: Check,
+}
+
+impl Rule {
+    /// The kind of artifact that an allow entry for it is about, unless the entry says.
+    pub fn usual_kind(&self) -> Kind {
+        let of_sdists = [&sdist::sdist_incomplete::RULE, &sdist::sdist_mismatch::RULE];
+        if of_sdists.contains(&self) { Kind::Sdist } else { Kind::Wheel }
+    }
+}
+
+/// Rules are constants, which have no one address, so their names tell them apart.
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Rule {}
+
+impl Ord for Rule {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.name.cmp(other.name)
+    }
+}
+
+impl PartialOrd for Rule {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 pub enum Check {

@@ -162,7 +162,7 @@ impl<'a> Attempt<'a> {
 
     /// Whether targets with these extras must load without trying what `works-without` lists.
     fn guards_absent(&self, extras: &[String]) -> bool {
-        extras.is_empty() && self.bench.selection.level(FORBIDDEN_IMPORT.name) != Level::Off
+        extras.is_empty() && self.bench.selection.level(&FORBIDDEN_IMPORT) != Level::Off
     }
 
     /// Each import has a process of its own, since an earlier one can hide a circular import.

@@ -32,7 +32,6 @@ use self::interpreter::Interpreter;
 use self::process::Runner;
 pub use self::process::refuse_if_interrupted;
 use self::trial::{Bench, Trial};
-pub use self::verdict::is_observed;
 use crate::findings::{FindingCollector, Item, Selection};
 use crate::load::ReadPlan;
 use crate::model::Run;

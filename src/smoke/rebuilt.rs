@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::findings::Problem;
 use crate::member::{Member, file_name, parent};
 use crate::model::{Distribution, Form, module_file};
-use crate::packaging::{Requirement, Version, clip};
+use crate::packaging::{Requirement, clip};
 use crate::rules::file_roles::{Role, is_version_file, role};
 use crate::words::listed;
 
@@ -14,9 +14,7 @@ const HELP: &str =
 
 /// An installer that asks for one release refuses a build that gives another.
 pub fn other_release(sdist: &Distribution, built: &Distribution) -> Option<Problem> {
-    let release = |dist: &Distribution| {
-        (dist.name().to_owned(), dist.artifact.spec.version.parse::<Version>().ok())
-    };
+    let release = |dist: &Distribution| (dist.name().to_owned(), dist.version().parsed().cloned());
     let message = format!("the sdist builds another release, `{}`", built.artifact.file_name());
     let help = "make the build find its name and version without the repository";
     (release(sdist) != release(built)).then(|| Problem::new(sdist.name(), message).help(help))

@@ -17,7 +17,7 @@ use crate::words::listed;
 
 /// Asks the observer for no more than the rules that are on can use.
 pub fn plan(policy: &Policy, selection: &Selection, installed: &Installed<'_>) -> Plan {
-    let is_on = |rule: &Rule| selection.level(rule.name) != Level::Off;
+    let is_on = |rule: &Rule| selection.level(rule) != Level::Off;
     let forbidden = policy.forbid.iter().filter(|_| is_on(&FORBIDDEN_IMPORT)).flat_map(|it| &it.to);
     let protected = policy.sys_modules.iter().filter(|_| is_on(&SYS_MODULES_WRITE));
     Plan {

@@ -6,7 +6,7 @@ use super::installer::is_plain_name;
 use super::interpreter::Interpreter;
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
-use crate::packaging::{Version, normalize};
+use crate::packaging::normalize;
 
 /// One file of each project, by its place in the run. A file that cannot be installed is still
 /// chosen where there is no other, so that no index is asked for its project.
@@ -19,7 +19,7 @@ pub fn choose(run: &Run, dist: &Distribution, interpreter: &Interpreter) -> Vec<
     }
     let merit = |index: &usize| {
         let other = &run.distributions[*index];
-        let version = other.artifact.spec.version.parse::<Version>().ok();
+        let version = other.version().parsed().cloned();
         let mut wanted = dist.required().filter(|requirement| requirement.name == other.name());
         (
             other.artifact.readable && interpreter.objection(other).is_none(),
@@ -43,7 +43,7 @@ pub fn asked_for_extras<'d>(
     while let Some((dist, extras)) = waiting.pop() {
         for requirement in interpreter.requirements(dist, extras) {
             let mut own = siblings.iter().copied().chain([wheel]);
-            if let Some(needed) = own.find(|other| other.name() == requirement.name)
+            if let Some(needed) = own.find(|other| requirement.name == other.name())
                 && seen.insert((needed.name(), &requirement.extras[..]))
             {
                 waiting.push((needed, &requirement.extras));

@@ -2,19 +2,12 @@
 
 use super::trial::Trial;
 use crate::findings::Problem;
-use crate::findings::{Finding, FindingCollector, Item, Status};
+use crate::findings::{FindingCollector, Item, Status};
 use crate::model::Run;
 use crate::rules::Report;
 use crate::rules::release::SMOKE_FAILURE;
 use crate::rules::release::checklist::{self, Entry};
 use crate::words::counted;
-
-/// Starts the cause of each finding that rests on what ran.
-const OBSERVED: &str = "smoke: ";
-
-pub fn is_observed(finding: &Finding) -> bool {
-    finding.problem.cause.as_ref().is_some_and(|cause| cause.starts_with(OBSERVED))
-}
 
 pub fn judge(
     run: &Run,
@@ -60,11 +53,10 @@ fn item(run: &Run, trial: Trial, judge: &mut FindingCollector<'_>, strict: bool)
     let (mut entry, name) = (Entry::default(), name(run, &trial));
     judge.add(&SMOKE_FAILURE, Some(trial.artifact), Report::default());
     for (rule, artifact, mut problem) in trial.problems {
-        problem.cause =
-            Some(format!("{OBSERVED}{}", problem.cause.as_ref().unwrap_or(&problem.message)));
+        problem.observed = true;
         // In `release`, the static rule may have said it already.
         let said = judge.occurrences().iter().find(|found| {
-            !is_observed(found)
+            !found.problem.observed
                 && (found.rule.name, found.artifact) == (rule.name, Some(artifact))
                 && (&found.problem.subject, &found.problem.member)
                     == (&problem.subject, &problem.member)

@@ -7,7 +7,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde::Deserialize;
-use wheelgate::packaging::{Headers, Metadata, Requirement, Specifiers, Version, normalize};
+use wheelgate::packaging::{
+    Headers, Metadata, ProjectName, Requirement, Specifiers, Version, normalize,
+};
 use wheelgate::targets::{Platform, Python, Targets};
 
 use crate::oracle::{ask, draw};
@@ -230,7 +232,7 @@ fn the_same_requirements_are_valid() {
         let loose_name = text.starts_with("a_");
         let read = Requirement::parse(text).ok().map(|read| (read.name, read.extras, read.url));
         let expected = answer.map(|(name, extras, url)| {
-            (normalize(&name), extras.iter().map(|extra| normalize(extra)).collect(), url)
+            (ProjectName::new(&name), extras.iter().map(|extra| normalize(extra)).collect(), url)
         });
         if read != expected && !old_grammar && !old_url && !loose_name {
             disagreements.push(format!("{text:?}: {read:?}, not {expected:?}"));

@@ -91,7 +91,11 @@ fn outcome(mark: impl Fn(&str) -> String) -> Outcome {
             problem,
             also_at: Vec::new(),
         }],
-        skipped: vec![Skipped { artifact: Some(0), rule: "tag-mismatch", reason: mark("reason") }],
+        skipped: vec![Skipped {
+            artifact: Some(0),
+            rule: rules::find("tag-mismatch").unwrap(),
+            reason: mark("reason"),
+        }],
         policy: Some(mark("policy")),
         allowed: 4711,
         checklist: vec![

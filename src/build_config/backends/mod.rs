@@ -129,7 +129,10 @@ fn choose(build: &mut Build<'_>, system: &Node) -> &'static Backend {
 /// The normalized names in `requires`.
 fn build_requirements(system: &Node) -> Vec<String> {
     let requires = system.get("requires");
-    requires.strings().filter_map(|text| Some(Requirement::parse(text).ok()?.name)).collect()
+    requires
+        .strings()
+        .filter_map(|text| Some(Requirement::parse(text).ok()?.name.to_string()))
+        .collect()
 }
 
 fn read_unknown(build: &mut Build<'_>, _: &Node) -> bool {

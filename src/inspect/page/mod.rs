@@ -96,7 +96,7 @@ pub fn render(run: &Run, outcome: &Outcome) -> io::Result<String> {
         tree: sizes::tree(&profile.dist.artifact.members),
     });
     let skipped = outcome.skipped.iter().map(|skipped| Skipped {
-        rule: skipped.rule,
+        rule: skipped.rule.name,
         artifact: outcome.path(skipped.artifact),
         reason: &skipped.reason,
     });

@@ -8,7 +8,7 @@ use super::{Metadata, is_stated, license, major_minor};
 use crate::findings::Problem;
 use crate::member::file_name;
 use crate::packaging::requirement::is_valid_name;
-use crate::packaging::{Requirement, Version, clip, normalize};
+use crate::packaging::{ProjectName, Requirement, Version, clip, normalize};
 use crate::words::listed;
 
 pub fn problems(metadata: &Metadata, hidden: &Hidden) -> Vec<Problem> {
@@ -164,7 +164,7 @@ fn names_in_both_import_fields(metadata: &Metadata) -> impl Iterator<Item = Prob
 
 fn provides_only_others(metadata: &Metadata) -> Option<Problem> {
     let first = metadata.field("Provides-Dist")?;
-    let name = normalize(metadata.name());
+    let name = ProjectName::new(metadata.name());
     let mut provided = metadata.all("Provides-Dist").map(|field| {
         // The field's older form is `name (1.0)`, which is no requirement.
         let head = field.value.split('(').next().unwrap_or_default();

@@ -10,6 +10,7 @@ use comparison::Flaw;
 use marker::Marker;
 pub(super) use pep508::is_valid_name;
 
+use super::ProjectName;
 use super::{Specifiers, Version, clip, normalize};
 use crate::findings::Problem;
 use crate::targets::Truth;
@@ -19,8 +20,7 @@ const BLANKS: [char; 2] = [' ', '\t'];
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
-    /// Normalized.
-    pub name: String,
+    pub name: ProjectName,
     /// As written.
     pub text: String,
     /// Zero where it was not read from a file.
@@ -84,7 +84,7 @@ impl Requirement {
 
     fn bare(name: &str, text: &str) -> Self {
         Self {
-            name: normalize(name),
+            name: ProjectName::new(name),
             text: text.into(),
             line: 0,
             extras: Vec::new(),

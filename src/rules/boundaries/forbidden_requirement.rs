@@ -32,7 +32,7 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
         );
     }
     for requirement in dist.required() {
-        let project = &requirement.name;
+        let project = requirement.name.as_str();
         let mut refuse = |subject: &str, message: String| {
             report.add(
                 dist.at_requirement(Problem::new(subject, message), requirement)
@@ -91,6 +91,6 @@ fn brings(
     seen.into_iter()
         .map(|(project, _)| project)
         .filter(|project| is_absent(project))
-        .cloned()
+        .map(ToString::to_string)
         .collect()
 }

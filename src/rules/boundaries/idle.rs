@@ -73,6 +73,6 @@ pub fn boundaries(run: &Run, selection: &Selection) -> Vec<Problem> {
         };
         Some(policy.place(problem, span))
     };
-    let on = named.into_iter().filter(|(rule, ..)| selection.level(rule.name) != Level::Off);
+    let on = named.into_iter().filter(|(rule, ..)| selection.level(rule) != Level::Off);
     on.filter_map(problem).collect()
 }

@@ -51,7 +51,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             problem
                 .help(help)
                 .doubtful_if(is_doubtful)
-                .follows_from(dist.modules.is_empty().then_some(missing_content::RULE.name)),
+                .follows_from(dist.modules.is_empty().then_some(&missing_content::RULE)),
         );
     }
 }

@@ -91,7 +91,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             dist.modules[parent].form == Form::Folder && dist.claims.contains(&parent)
         });
         let problem = problem
-            .follows_from(lacks_initializer.then_some(missing_initializer::RULE.name))
+            .follows_from(lacks_initializer.then_some(&missing_initializer::RULE))
             .cause("missing");
         report.add(dist.at(problem, link.importer, import.site).help(help(dist, name)));
     }

@@ -54,8 +54,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let message = format!(
             "`{importer}` imports `{subject}`, which no requirement or extra provides{wherever}"
         );
-        let cause =
-            on_import_path.contains(subject.as_str()).then_some(undeclared_import::RULE.name);
+        let cause = on_import_path.contains(subject.as_str()).then_some(&undeclared_import::RULE);
         add(dist, report, off_path(dist, link, need, message).follows_from(cause));
     }
 }

@@ -176,17 +176,17 @@ fn collision(slot: Slot<'_>, subject: &str, owner: Holder<'_>, intruder: Holder<
         !matches!(slot, Slot::Script(_)) && intruder.dist.is_leak(dotted::top_level(subject));
     problem
         .help("ship it from one of them only")
-        .follows_from(is_leak.then_some(leaked_content::RULE.name))
+        .follows_from(is_leak.then_some(&leaked_content::RULE))
 }
 
 /// Another project that installs a package which this distribution has files in.
-struct Landlord {
+struct PackageOwner {
     project: String,
     is_required: bool,
     is_certain: bool,
 }
 
-fn landlords(dist: &Distribution) -> BTreeMap<ModuleId, Landlord> {
+fn package_owners(dist: &Distribution) -> BTreeMap<ModuleId, PackageOwner> {
     let mut found = BTreeMap::new();
     let is_shared = |name: &str| dist.modules.find(name).is_some_and(|id| dist.is_namespace(id));
     for id in dist
@@ -203,7 +203,7 @@ fn landlords(dist: &Distribution) -> BTreeMap<ModuleId, Landlord> {
         if let Some((_, projects)) = listed.filter(|_| !is_namesake()) {
             let project = normalize(projects[0]);
             let is_required = dist.required().any(|requirement| requirement.name == project);
-            found.insert(id, Landlord { project, is_required, is_certain: true });
+            found.insert(id, PackageOwner { project, is_required, is_certain: true });
         }
     }
     for provision in &dist.imports.supply.provisions {
@@ -227,7 +227,7 @@ fn landlords(dist: &Distribution) -> BTreeMap<ModuleId, Landlord> {
         {
             found.insert(
                 id,
-                Landlord { project: provision.project.clone(), is_required, is_certain },
+                PackageOwner { project: provision.project.clone(), is_required, is_certain },
             );
         }
     }
@@ -235,7 +235,7 @@ fn landlords(dist: &Distribution) -> BTreeMap<ModuleId, Landlord> {
 }
 
 fn inside_other_projects(dist: &Distribution, report: &mut Report) {
-    for (id, Landlord { project, is_required, is_certain }) in landlords(dist) {
+    for (id, PackageOwner { project, is_required, is_certain }) in package_owners(dist) {
         let module = &dist.modules[id];
         let (name, folder) = (module.name.as_str(), module.name.replace('.', "/"));
         let subject = subject(Slot::Module(name), dist);

@@ -63,8 +63,7 @@ fn outside(dist: &Distribution, file: &Installed, subtree: &str, own: &[&str]) -
         dist.name()
     );
     let problem = Problem::new(subtree, message).member(dist.member_path(file.member)).help(help);
-    problem
-        .follows_from(dist.is_leak(dotted::top_level(subtree)).then_some(leaked_content::RULE.name))
+    problem.follows_from(dist.is_leak(dotted::top_level(subtree)).then_some(&leaked_content::RULE))
 }
 
 fn check_owned(dist: &Distribution, owns: &[ModuleName], report: &mut Report) {
@@ -130,10 +129,8 @@ fn check_claimed(dist: &Distribution, report: &mut Report) {
         "if that is meant, list what it installs in `owns` under [distribution.{}]",
         dist.name()
     );
-    let problem = Problem::new(namespace, message)
-        .help(help)
-        .doubtful()
-        .follows_from(file_collision::RULE.name);
+    let problem =
+        Problem::new(namespace, message).help(help).doubtful().follows_from(&file_collision::RULE);
     report.extend(
         unclaimed.iter().map(|(_, file)| problem.clone().member(dist.member_path(file.member))),
     );

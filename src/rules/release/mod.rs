@@ -12,10 +12,11 @@ pub use self::tag::Tag;
 
 use crate::model::{Distribution, Run};
 use crate::packaging::Version;
+use crate::rules::Rule;
 
 /// Whether a rule has items of its own in the checklist.
-pub fn is_itemized(rule: &str) -> bool {
-    [release_set::RULE.name, version_mismatch::RULE.name, SMOKE_FAILURE.name].contains(&rule)
+pub fn is_itemized(rule: &Rule) -> bool {
+    [&release_set::RULE, &version_mismatch::RULE, &SMOKE_FAILURE].contains(&rule)
 }
 
 /// One project of a run, and the version of it that is being released.
@@ -32,7 +33,7 @@ pub struct Project<'r> {
 impl<'r> Project<'r> {
     /// The version being released is the tag's, if the run has it, or else the newest.
     pub fn all(run: &'r Run, tag: Option<&Tag>) -> Vec<Self> {
-        let version = |dist: &Distribution| dist.artifact.spec.version.parse::<Version>().ok();
+        let version = |dist: &Distribution| dist.version().parsed().cloned();
         let mut files: Vec<_> = run.distributions.iter().enumerate().collect();
         files.retain(|(_, dist)| !dist.name().is_empty());
         files.sort_by_key(|(_, dist)| dist.name());

@@ -70,7 +70,7 @@ pub fn sibling_requirements(projects: &[Project<'_>], report: &mut Report) -> us
     let mut seen = BTreeSet::new();
     for &(index, dist) in projects.iter().flat_map(|project| &project.files) {
         for requirement in &dist.requires {
-            let sibling = versioned(projects).find(|(other, _)| other.name == requirement.name);
+            let sibling = versioned(projects).find(|(other, _)| requirement.name == other.name);
             let applies =
                 requirement.active(requirement.for_extras()).possible.intersects(dist.targets);
             let Some((_, version)) = sibling.filter(|_| applies) else { continue };
@@ -81,7 +81,7 @@ pub fn sibling_requirements(projects: &[Project<'_>], report: &mut Report) -> us
                     clip(dist.name()),
                     clip(&requirement.text)
                 );
-                let problem = Problem::new(&requirement.name, message)
+                let problem = Problem::new(&*requirement.name, message)
                     .cause(requirement.canonical())
                     .help("update the requirement and build again");
                 report.about(index).add(dist.at_requirement(problem, requirement));
