@@ -10,7 +10,7 @@ use crate::init::{self, Bench};
 use crate::policy::{FILE_NAME, Policy};
 use crate::report::escape::plain;
 use crate::report::style::BAD;
-use crate::report::{self, Format};
+use crate::report::{self, Format, Places};
 use crate::words::counted;
 
 #[derive(clap::Args)]
@@ -55,7 +55,9 @@ pub fn run(args: &Args) -> Verdict {
     let (run, selection) = under(loaded.clone(), Policy::default())?;
     let unreadable = FindingCollector::new(&run, &selection).finish(false);
     if !unreadable.passed() {
-        output::print(|out| report::write(&unreadable, &run, Format::Text, out))?;
+        output::print(|out| {
+            report::write(&unreadable, &run, &Places::default(), Format::Text, out)
+        })?;
         output::complain(BAD, "error", "no policy was written, as an artifact cannot be read");
         return Ok(false);
     }

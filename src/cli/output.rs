@@ -10,13 +10,13 @@ use anstyle::Style;
 use anyhow::{Context, ensure};
 
 use super::Verdict;
-use crate::file;
 use crate::findings::{Outcome, Status};
 use crate::load::Input;
 use crate::model::Run;
 use crate::report::escape::plain;
 use crate::report::style::DOUBTFUL;
-use crate::report::{self, Format};
+use crate::report::{self, Format, Places};
+use crate::{checkout, file};
 
 /// GitHub drops a step's summary of more than 1 MiB.
 const JOB_SUMMARY_ROOM: usize = 900_000;
@@ -70,14 +70,22 @@ impl ReportOptions {
             && outcome.passed()
             && outcome.skipped.is_empty()
             && outcome.checklist.iter().all(|item| item.status != Status::Skipped);
-        let printed =
-            if is_hushed { Ok(()) } else { print(|out| report::write(outcome, run, shown, out)) };
+        let places = if self.format.has_places() {
+            checkout::places(outcome, run)
+        } else {
+            Places::default()
+        };
+        let printed = if is_hushed {
+            Ok(())
+        } else {
+            print(|out| report::write(outcome, run, &places, shown, out))
+        };
         if self.format == Format::Github {
-            write_job_summary(outcome, run);
+            write_job_summary(outcome, &places);
         }
         if let Some(path) = file {
             let mut unstyled = StripStream::new(Vec::new());
-            report::write(outcome, run, self.format, &mut unstyled)?;
+            report::write(outcome, run, &places, self.format, &mut unstyled)?;
             save(path, outcome, &unstyled.into_inner())?;
         }
         printed.map(|()| outcome.passed())
@@ -98,7 +106,7 @@ pub fn save(path: &Path, outcome: &Outcome, report: &[u8]) -> anyhow::Result<()>
 }
 
 /// The log has the whole report too, so a summary that cannot be written changes no verdict.
-fn write_job_summary(outcome: &Outcome, run: &Run) {
+fn write_job_summary(outcome: &Outcome, places: &Places) {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return;
     };
@@ -106,7 +114,7 @@ fn write_job_summary(outcome: &Outcome, run: &Run) {
         let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
         let room = JOB_SUMMARY_ROOM.saturating_sub(file.metadata()?.len() as usize);
         let mut summary = b"\n".to_vec();
-        report::markdown::write(outcome, run, room, &mut summary)?;
+        report::markdown::write(outcome, places, room, &mut summary)?;
         file.write_all(&summary)
     };
     if let Err(error) = append() {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::escape::plain;
-use super::working_tree::{TreePlace, WorkingTree};
+use super::places::{Places, TreePlace};
 use super::{concise, item_text, skip_level, skip_reason, text};
 use crate::findings::{Outcome, Status};
 use crate::policy::Level;
@@ -11,19 +11,19 @@ use crate::policy::Level;
 struct Annotation<'a> {
     level: Level,
     title: &'a str,
-    place: Option<TreePlace>,
+    place: Option<&'a TreePlace>,
     /// Escaped lines.
     message: String,
 }
 
-pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(outcome: &Outcome, places: &Places, out: &mut dyn Write) -> io::Result<()> {
     let mut annotations = Vec::new();
     for finding in &outcome.findings {
         let details = text::details(outcome, finding)?;
         annotations.push(Annotation {
             level: finding.level,
             title: finding.rule.name,
-            place: tree.locate(finding),
+            place: places.of_finding(finding),
             message: format!("{}\n{details}", plain(&finding.problem.message)),
         });
     }
@@ -46,7 +46,7 @@ pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> 
     for Annotation { level, title, place, message } in annotations {
         write!(out, "::{} ", level.name())?;
         if let Some(TreePlace { file, line }) = place {
-            write!(out, "file={},", property(&plain(&file)))?;
+            write!(out, "file={},", property(&plain(file)))?;
             line.map_or(Ok(()), |line| write!(out, "line={line},"))?;
         }
         writeln!(out, "title=wheelgate ({title})::{}", data(message.trim_end()))?;

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::escape::plain;
-use super::working_tree::WorkingTree;
+use super::places::Places;
 use super::{location, tally, text, verdict};
 use crate::findings::{Finding, Outcome, Status};
 use crate::policy::Level;
 
 const TOOL: &str = "wheelgate";
 
-pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(outcome: &Outcome, places: &Places, out: &mut dyn Write) -> io::Result<()> {
     let mut suite = TestSuite::new(TOOL);
     suite.add_property(("policy", &*plain(outcome.policy.as_deref().unwrap_or("none"))));
     suite.add_property(("allowed", outcome.allowed.to_string().as_str()));
@@ -21,7 +21,7 @@ pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> 
     let mut is_clean = vec![true; outcome.artifacts.len()];
     for finding in &outcome.findings {
         finding.artifact.iter().chain(&finding.also_in).for_each(|&index| is_clean[index] = false);
-        suite.add_test_case(finding_case(outcome, finding, tree)?);
+        suite.add_test_case(finding_case(outcome, finding, places)?);
     }
     for skipped in &outcome.skipped {
         skipped.artifact.iter().for_each(|&index| is_clean[index] = false);
@@ -42,11 +42,7 @@ pub fn write(outcome: &Outcome, tree: &mut WorkingTree, out: &mut dyn Write) -> 
     report.serialize(out).map_err(io::Error::other)
 }
 
-fn finding_case(
-    outcome: &Outcome,
-    finding: &Finding,
-    tree: &mut WorkingTree,
-) -> io::Result<TestCase> {
+fn finding_case(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Result<TestCase> {
     let (rule, message) = (finding.rule.name, &finding.problem.message);
     let fails = finding.level == Level::Error || outcome.strict;
     // Viewers merge the cases that share a class and a name.
@@ -62,7 +58,7 @@ fn finding_case(
     } else {
         case.set_system_out(details);
     }
-    if let Some(place) = tree.locate(finding) {
+    if let Some(place) = places.of_finding(finding) {
         case.extra.insert("file".into(), plain(&place.file).into());
         case.extra.extend(place.line.map(|line| ("line".into(), line.to_string().into())));
     }

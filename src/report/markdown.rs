@@ -3,14 +3,18 @@
 use std::io::{self, Write};
 
 use super::escape::markdown;
-use super::working_tree::WorkingTree;
+use super::places::Places;
 use super::{place, skip_reason, tally, text, verdict};
 use crate::findings::{Finding, Outcome};
-use crate::model::Run;
 use crate::words::counted;
 
 /// Once the findings have filled `room` bytes, the rest are only counted.
-pub fn write(outcome: &Outcome, run: &Run, room: usize, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    outcome: &Outcome,
+    places: &Places,
+    room: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "## wheelgate {}\n\n{}", verdict(outcome), markdown(&tally(outcome)))?;
     if !outcome.checklist.is_empty() {
         writeln!(out, "\n| Status | Check | Detail |\n|---|---|---|")?;
@@ -26,10 +30,9 @@ pub fn write(outcome: &Outcome, run: &Run, room: usize, out: &mut dyn Write) -> 
         writeln!(out, "- `{}`: {}", skipped.rule, markdown(&skip_reason(outcome, skipped)))?;
     }
 
-    let mut tree = WorkingTree::new(run);
     let mut used = 0;
     for (index, finding) in outcome.findings.iter().enumerate() {
-        let section = section(outcome, finding, &mut tree)?;
+        let section = section(outcome, finding, places)?;
         used += section.len();
         if used > room {
             let rest = counted(outcome.findings.len() - index, "more finding");
@@ -40,8 +43,8 @@ pub fn write(outcome: &Outcome, run: &Run, room: usize, out: &mut dyn Write) -> 
     Ok(())
 }
 
-fn section(outcome: &Outcome, finding: &Finding, tree: &mut WorkingTree) -> io::Result<String> {
-    let source = tree.locate(finding).map(|found| place(&found.file, found.line));
+fn section(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Result<String> {
+    let source = places.of_finding(finding).map(|found| place(&found.file, found.line));
     let mut section = format!(
         "\n**{}** `{}`{}: {}\n",
         finding.level.name(),

@@ -1,20 +1,19 @@
-//! An outcome in each format.
+//! An outcome in each format. Nothing here reads a file.
 
 mod concise;
-mod declarations;
 pub mod escape;
 mod github;
 mod json;
 mod junit;
 pub mod markdown;
+mod places;
 mod sarif;
 pub mod style;
 mod text;
-mod working_tree;
 
 use std::io::{self, Write};
 
-use self::working_tree::WorkingTree;
+pub use self::places::{FilePlace, Places, TreePlace};
 use crate::findings::{Finding, Item, Outcome, Skipped};
 use crate::model::Run;
 use crate::policy::Level;
@@ -39,16 +38,29 @@ pub enum Format {
     Markdown,
 }
 
+impl Format {
+    /// Whether it points into the checkout, and so has a use for [`Places`].
+    pub fn has_places(self) -> bool {
+        matches!(self, Self::Github | Self::Sarif | Self::Junit | Self::Markdown)
+    }
+}
+
 /// Text formats carry ANSI styles, which `out` is to strip where they are not wanted.
-pub fn write(outcome: &Outcome, run: &Run, format: Format, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    outcome: &Outcome,
+    run: &Run,
+    places: &Places,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match format {
         Format::Text => text::write(outcome, out),
         Format::Concise => concise::write(outcome, out),
         Format::Json => json::write(outcome, out),
-        Format::Github => github::write(outcome, &mut WorkingTree::new(run), out),
-        Format::Sarif => sarif::write(outcome, run, &mut WorkingTree::new(run), out),
-        Format::Junit => junit::write(outcome, &mut WorkingTree::new(run), out),
-        Format::Markdown => markdown::write(outcome, run, usize::MAX, out),
+        Format::Github => github::write(outcome, places, out),
+        Format::Sarif => sarif::write(outcome, run, places, out),
+        Format::Junit => junit::write(outcome, places, out),
+        Format::Markdown => markdown::write(outcome, places, usize::MAX, out),
     }
 }
 

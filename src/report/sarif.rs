@@ -1,7 +1,6 @@
 //! SARIF 2.1.0.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::escape::{self, plain};
-use super::working_tree::WorkingTree;
+use super::places::{FilePlace, Places};
 use super::{item_text, place, skip_level, skip_reason, tally, text, verdict};
 use crate::findings::{Finding, Outcome, Status};
 use crate::member::after_version;
@@ -20,19 +19,11 @@ use crate::rules::{self, Rule};
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// GitHub shows no more of a result's other places than this.
-const RELATED_LOCATIONS: usize = 100;
-
-pub fn write(
-    outcome: &Outcome,
-    run: &Run,
-    tree: &mut WorkingTree,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let uri = |path: &str| file_uri(tree, Path::new(path));
+pub fn write(outcome: &Outcome, run: &Run, places: &Places, out: &mut dyn Write) -> io::Result<()> {
+    let uri = |path: &str| file_uri(places, path);
     let artifacts = outcome.artifacts.iter().map(|artifact| uri(&artifact.path)).collect();
     let policy = outcome.policy.as_deref().map(uri);
-    let mut log = Log { outcome, run, tree, artifacts, policy, seen: FxHashMap::default() };
+    let mut log = Log { outcome, run, places, artifacts, policy, seen: FxHashMap::default() };
     let results = outcome.findings.iter().map(|finding| log.result(finding));
     let results = results.collect::<io::Result<Vec<Value>>>()?;
 
@@ -100,10 +91,10 @@ fn notifications(outcome: &Outcome) -> Vec<Value> {
     skipped.chain(items).collect()
 }
 
-struct Log<'a, 'r> {
+struct Log<'a> {
     outcome: &'a Outcome,
     run: &'a Run,
-    tree: &'a mut WorkingTree<'r>,
+    places: &'a Places,
     /// URIs.
     artifacts: Vec<String>,
     policy: Option<String>,
@@ -111,16 +102,16 @@ struct Log<'a, 'r> {
     seen: FxHashMap<String, usize>,
 }
 
-impl Log<'_, '_> {
+impl Log<'_> {
     fn result(&mut self, finding: &Finding) -> io::Result<Value> {
         let Finding { problem, artifact, .. } = finding;
         let details = text::details(self.outcome, finding)?;
-        let (member, excerpt) = (problem.member.as_deref(), problem.excerpt.as_deref());
+        let member = problem.member.as_deref();
         let mut result = json!({
             "ruleId": finding.rule.name,
             "level": finding.level,
             "message": message(format!("{}\n{details}", plain(&problem.message)).trim_end()),
-            "locations": [self.location(*artifact, member, problem.line, excerpt)],
+            "locations": [self.location(*artifact, member, problem.line)],
             "partialFingerprints": {"wheelgate/v1": self.fingerprint(finding)},
             "properties": {
                 "artifact": self.outcome.path(*artifact),
@@ -129,9 +120,9 @@ impl Log<'_, '_> {
             },
         });
         if !finding.also_at.is_empty() {
-            let others = finding.also_at.iter().take(RELATED_LOCATIONS).enumerate();
+            let others = finding.also_at.iter().take(Places::RELATED).enumerate();
             let related = others.map(|(id, other)| {
-                let mut location = self.location(*artifact, Some(&other.member), other.line, None);
+                let mut location = self.location(*artifact, Some(&other.member), other.line);
                 location["id"] = id.into();
                 location
             });
@@ -139,8 +130,8 @@ impl Log<'_, '_> {
         }
         if problem.chain.len() > 1 {
             let steps = problem.chain.iter().map(|step| {
-                let (member, excerpt) = (step.member.as_deref(), step.excerpt.as_deref());
-                let mut location = self.location(*artifact, member, step.line, excerpt);
+                let member = step.member.as_deref();
+                let mut location = self.location(*artifact, member, step.line);
                 location["message"] = message(&plain(&step.module));
                 json!({"location": location})
             });
@@ -155,9 +146,8 @@ impl Log<'_, '_> {
         artifact: Option<usize>,
         member: Option<&str>,
         line: Option<u32>,
-        excerpt: Option<&str>,
     ) -> Value {
-        let found = member.and_then(|name| self.tree.locate_member(artifact, name, line, excerpt));
+        let found = member.and_then(|name| self.places.of_member(artifact, name, line));
         let uri = match (&found, artifact, &self.policy) {
             (Some(found), ..) => encoded(&found.file),
             (None, None, Some(policy)) => policy.clone(),
@@ -206,8 +196,12 @@ fn encoded(path: &str) -> String {
     utf8_percent_encode(path, NOT_IN_A_PATH).to_string()
 }
 
-fn file_uri(tree: &WorkingTree, path: &Path) -> String {
-    let outside = || url::Url::from_file_path(std::path::absolute(path).ok()?).ok();
-    let uri = tree.relative(path).map(|path| encoded(&path)).or_else(|| Some(outside()?.into()));
-    uri.unwrap_or_else(|| encoded(&path.to_string_lossy()))
+fn file_uri(places: &Places, path: &str) -> String {
+    match places.files.get(path) {
+        Some(FilePlace::InTree(file)) => encoded(file),
+        Some(FilePlace::Outside(file)) => {
+            url::Url::from_file_path(file).map_or_else(|()| encoded(path), String::from)
+        }
+        None => encoded(path),
+    }
 }

@@ -115,7 +115,8 @@ fn render(outcome: &Outcome, format: Format) -> String {
     let loaded = Loaded::read(&inputs, ReadPlan::LISTING, &surroundings, &|_| {}).unwrap();
     let run = Run::new(loaded, policy);
     let mut out = Vec::new();
-    report::write(outcome, &run, format, &mut out).unwrap();
+    report::write(outcome, &run, &wheelgate::checkout::places(outcome, &run), format, &mut out)
+        .unwrap();
     String::from_utf8(out).unwrap()
 }
 

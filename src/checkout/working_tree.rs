@@ -1,5 +1,6 @@
 //! Finds the file in the checkout that a member was built from.
 
+use std::collections::hash_map::Entry;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -7,22 +8,42 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::Declarations;
 use crate::checkout;
-use crate::findings::Finding;
-use crate::findings::Problem;
+use crate::findings::{Finding, Outcome};
 use crate::load::source_tree::SourceTree;
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
+use crate::report::{FilePlace, Places, TreePlace};
 
-/// A place that a code host can show.
-pub struct TreePlace {
-    /// From the repository's root, with `/` between components.
-    pub file: String,
-    pub line: Option<u32>,
+/// Looks for each file and line that an outcome names.
+pub fn places(outcome: &Outcome, run: &Run) -> Places {
+    let (mut tree, mut places) = (WorkingTree::new(run), Places::default());
+    for Finding { artifact, problem, also_at, .. } in &outcome.findings {
+        let own = (problem.member.as_ref(), problem.line, problem.excerpt.as_deref());
+        let steps =
+            problem.chain.iter().map(|it| (it.member.as_ref(), it.line, it.excerpt.as_deref()));
+        let others =
+            also_at.iter().take(Places::RELATED).map(|it| (Some(&it.member), it.line, None));
+        for (member, line, excerpt) in [own].into_iter().chain(steps).chain(others) {
+            if let Some(member) = member
+                && let Entry::Vacant(unseen) =
+                    places.members.entry((*artifact, member.clone(), line))
+                && let Some(place) = tree.locate(*artifact, member, line, excerpt)
+            {
+                unseen.insert(place);
+            }
+        }
+    }
+    for path in outcome.artifacts.iter().map(|artifact| &artifact.path).chain(&outcome.policy) {
+        let outside = || std::path::absolute(path).ok().map(FilePlace::Outside);
+        let place = tree.relative(Path::new(path)).map(FilePlace::InTree).or_else(outside);
+        places.files.extend(place.map(|place| (path.clone(), place)));
+    }
+    places
 }
 
 /// Reads the disk only when asked, and each thing once. What cannot be read is not found, so
 /// nothing here can change a verdict.
-pub struct WorkingTree<'r> {
+struct WorkingTree<'r> {
     run: &'r Run,
     root: PathBuf,
     /// By normalized name, the folders that may hold each project.
@@ -38,7 +59,7 @@ struct Project {
 }
 
 impl<'r> WorkingTree<'r> {
-    pub fn new(run: &'r Run) -> Self {
+    fn new(run: &'r Run) -> Self {
         let here = Path::new(".").canonicalize().unwrap_or_default();
         let root = here.ancestors().find(|folder| checkout::is_root(folder)).unwrap_or(&here);
         let (lines, declarations) = Default::default();
@@ -46,19 +67,14 @@ impl<'r> WorkingTree<'r> {
     }
 
     /// A file on disk as a path from the root, if it lies below that.
-    pub fn relative(&self, path: &Path) -> Option<String> {
+    fn relative(&self, path: &Path) -> Option<String> {
         let path = path.canonicalize().ok()?;
         let parts = path.strip_prefix(&self.root).ok()?.iter();
         Some(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
     }
 
-    pub fn locate(&mut self, finding: &Finding) -> Option<TreePlace> {
-        let Problem { member, line, excerpt, .. } = &finding.problem;
-        self.locate_member(finding.artifact, member.as_deref()?, *line, excerpt.as_deref())
-    }
-
     /// With no artifact, `member` is the policy file.
-    pub fn locate_member(
+    fn locate(
         &mut self,
         artifact: Option<usize>,
         member: &str,

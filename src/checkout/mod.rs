@@ -1,6 +1,11 @@
-//! What marks a folder on disk as a repository or a Python project.
+//! The user's checkout: what marks a repository or a project, and where a finding lies in it.
+
+mod declarations;
+mod working_tree;
 
 use std::path::Path;
+
+pub use self::working_tree::places;
 
 /// The files that configure a build, the most usual first.
 pub const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
