@@ -1,15 +1,17 @@
-//! Runs the cases in `tests/cases`.
+//! Runs the cases in `tests/cases`. `ci/name_cases.rs` makes a test of each.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::Workspace;
 use crate::support::builder::sections;
-use rayon::prelude::*;
 use wheelgate::rules::{self, Check};
 
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")
+}
+
 fn case_files() -> Vec<(String, String)> {
-    let entries =
-        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).unwrap();
+    let entries = std::fs::read_dir(folder()).unwrap();
     let paths = entries
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|ending| ending == "txt"));
@@ -74,27 +76,20 @@ fn faults(case: &str) -> Vec<String> {
     faults
 }
 
+/// A case must give the expected findings and no others.
+fn run(file: &str, index: usize) {
+    let text = std::fs::read_to_string(folder().join(format!("{file}.txt"))).unwrap();
+    let (title, case) = &sections(&text, "### ").1[index];
+    let faults = faults(case);
+    assert!(faults.is_empty(), "{file}: {title}\n  {}", faults.join("\n  "));
+}
+
+include!(concat!(env!("OUT_DIR"), "/cases.rs"));
+
 #[test]
-fn cases_give_the_expected_findings_and_no_others() {
-    let filter = std::env::var("CASES").unwrap_or_default();
-    let files = case_files();
-    let chosen = files.iter().filter(|(name, _)| name.contains(&filter));
-    let cases: Vec<_> = chosen
-        .flat_map(|(name, text)| sections(text, "### ").1.into_iter().map(move |case| (name, case)))
-        .collect();
-    assert!(!cases.is_empty());
-    let failure = |(name, (title, case)): &(&String, (&str, String))| {
-        let faults = faults(case);
-        (!faults.is_empty()).then(|| format!("{name}: {title}\n  {}", faults.join("\n  ")))
-    };
-    let failures: Vec<String> = cases.par_iter().filter_map(failure).collect();
-    assert!(
-        failures.is_empty(),
-        "{} of {} cases failed\n\n{}",
-        failures.len(),
-        cases.len(),
-        failures.join("\n")
-    );
+fn each_case_is_a_test() {
+    let cases: usize = case_files().iter().map(|(_, text)| sections(text, "### ").1.len()).sum();
+    assert_eq!(NAMED, cases, "touch ci/name_cases.rs");
 }
 
 #[test]
