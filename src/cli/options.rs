@@ -60,9 +60,9 @@ impl TypedValueParser for RuleName {
         value: &OsStr,
     ) -> clap::error::Result<Self::Value> {
         let find = |name: &str| {
-            rules::find(name.trim()).ok_or_else(|| {
-                let meant = nearest(name, &rules::names()).unwrap_or_default();
-                format!("there is no such rule; did you mean `{meant}`?")
+            rules::find(name.trim()).ok_or_else(|| match nearest(name, &rules::names()) {
+                Some(meant) => format!("there is no such rule; did you mean `{meant}`?"),
+                None => "there is no such rule; `wheelgate explain` lists them all".to_owned(),
             })
         };
         find.parse_ref(command, arg, value)

@@ -12,7 +12,7 @@ use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::exceptions::{self, Exceptions};
-use crate::rules::{Check, Report, Rule, boundaries, invalid_archive};
+use crate::rules::{Check, Report, Rule, invalid_archive, policy_names};
 use crate::words::counted;
 
 pub struct FindingCollector<'r> {
@@ -103,7 +103,7 @@ impl<'r> FindingCollector<'r> {
     pub fn finish(mut self, strict: bool) -> Outcome {
         let mut stale = Report::default();
         stale.extend(self.exceptions.stale());
-        stale.extend(boundaries::idle::boundaries(self.run, self.selection));
+        stale.extend(policy_names::problems(self.run, self.selection));
         self.add(&exceptions::RULE, None, stale);
 
         let fired: FxHashSet<_> = self

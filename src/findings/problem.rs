@@ -19,6 +19,9 @@ pub struct Problem {
     pub chain: Vec<Step>,
     /// Tells causes apart where the message differs between occurrences of one cause.
     pub cause: Option<String>,
+    /// For an import that crosses a boundary: the boundary's name, and the module that imports.
+    pub boundary: Option<String>,
+    pub importer: Option<String>,
     /// Rests on a guess or breaks nothing for certain, so it is a warning at most.
     pub doubtful: bool,
     /// It was seen when the code ran, and not inferred.
@@ -65,6 +68,11 @@ impl Problem {
 
     pub fn cause(mut self, cause: impl Into<String>) -> Self {
         self.cause = Some(cause.into());
+        self
+    }
+
+    pub fn crossing(mut self, boundary: impl Into<String>, importer: impl Into<String>) -> Self {
+        (self.boundary, self.importer) = (Some(boundary.into()), Some(importer.into()));
         self
     }
 

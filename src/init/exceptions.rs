@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::trial::Defect;
 use super::{Bench, list, quoted};
 use crate::member::{Kind, after_version};
-use crate::policy::{PathPatterns, Project};
+use crate::policy::{ModulePattern, PathPatterns, Project};
 use crate::report::escape::plain;
 use crate::rules;
 
@@ -27,16 +27,16 @@ const BASELINE: Wording = Wording {
 pub struct Amended {
     /// The whole policy.
     pub text: String,
-    /// How many exceptions were added for each rule.
+    /// How many allow entries were added for each rule.
     pub added: BTreeMap<&'static str, usize>,
     /// Whether `check` passes now.
     pub is_complete: bool,
 }
 
-/// Accepts every present error. `table` is where its exceptions go, such as `tool.wheelgate.allow`.
+/// Accepts every present error. `table` is where its entries go, such as `tool.wheelgate.allow`.
 pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Amended> {
     let trial = bench.try_policy(policy)?;
-    // An exception to a size budget would lift it for good.
+    // An allow entry for a size budget would lift it for good.
     let is_narrow = |defect: &&Defect| !(defect.rule == "oversized" && defect.path.is_none());
     add(policy, table, &Vec::from_iter(trial.defects.iter().filter(is_narrow)), &BASELINE, bench)
 }
@@ -52,6 +52,8 @@ pub(super) fn add(
     defects.iter().for_each(|defect| entries.entry(Scope::of(defect)).or_default().push(defect));
 
     let first = bench.parse(policy)?.allow.len();
+    let is_introduced = policy.contains(wording.introduction.trim().lines().next().unwrap_or(""));
+    let introduction = if defects.is_empty() || is_introduced { "" } else { wording.introduction };
     let text = |optional: &BTreeSet<usize>| {
         let entries = entries.iter().enumerate().map(|(index, (scope, defects))| {
             format!(
@@ -59,7 +61,6 @@ pub(super) fn add(
                 scope.keys(defects, wording.label, optional.contains(&(first + index)))
             )
         });
-        let introduction = if defects.is_empty() { "" } else { wording.introduction };
         let added = introduction.to_owned() + &entries.collect::<String>();
         policy.to_owned()
             + &if policy.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
@@ -71,11 +72,14 @@ pub(super) fn add(
     Ok(Amended { text: text(&trial.stale), added, is_complete })
 }
 
-/// What the occurrences that share an exception have in common.
+/// What the occurrences that share an allow entry have in common.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Scope<'d> {
     project: Option<&'d str>,
     rule: &'static str,
+    boundary: Option<&'d str>,
+    /// With one, the entry names one exact import, and no file.
+    importer: Option<&'d str>,
     /// `None` where each file is its own subject.
     subject: Option<&'d str>,
     has_paths: bool,
@@ -86,10 +90,17 @@ impl<'d> Scope<'d> {
         let is_project_name = |name: &&str| Project::try_from(name.to_string()).is_ok();
         // No pattern matches a path such as `./a` or `a//b`.
         let is_usual = |path: &str| path.split('/').all(|part| !matches!(part, "" | "." | ".."));
-        let has_paths = defect.path.as_deref().is_some_and(is_usual);
+        let is_exact = |name: &str| {
+            ModulePattern::try_from(name.to_owned()).is_ok_and(|it| it.literal() == Some(name))
+        };
+        let importer =
+            defect.importer.as_deref().filter(|name| is_exact(name) && is_exact(&defect.subject));
+        let has_paths = importer.is_none() && defect.path.as_deref().is_some_and(is_usual);
         Self {
             project: defect.project.as_deref().filter(is_project_name),
             rule: defect.rule,
+            boundary: defect.boundary.as_deref(),
+            importer,
             subject: (!(has_paths && defect.is_about_its_file)).then_some(&defect.subject),
             has_paths,
         }
@@ -99,11 +110,14 @@ impl<'d> Scope<'d> {
         let key = |key: &str, value: &str| format!("{key} = {}\n", quoted(value));
         let mut text = key("rule", self.rule);
         text.extend(self.project.map(|project| key("distribution", project)));
-        // With no kind, an exception is held to the wheels, where it would be stale.
+        // With no kind, an entry is held to the wheels, where it would be stale.
         if defects.iter().all(|defect| defect.kind == Some(Kind::Sdist)) {
             text += &key("kind", Kind::Sdist.name());
         }
-        text.extend(self.subject.map(|subject| key("subject", subject)));
+        text.extend(self.boundary.map(|boundary| key("boundary", boundary)));
+        text.extend(self.importer.map(|importer| key("importer", importer)));
+        let subject_key = if self.importer.is_some() { "imported" } else { "subject" };
+        text.extend(self.subject.map(|subject| key(subject_key, subject)));
         let paths = defects.iter().filter_map(|defect| defect.path.as_deref()).map(pattern);
         let paths: BTreeSet<String> = paths.filter(|_| self.has_paths).collect();
         if !paths.is_empty() {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::exceptions::{self, Wording};
 use super::trial::{Defect, Trial};
-use super::{Bench, list};
+use super::{Bench, list, quoted};
 use crate::dotted;
 use crate::member::Kind;
 use crate::model::conventions::name_spells;
 use crate::model::namespaces::family_folders;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, Module, Run};
 use crate::policy::{ModuleName, Project};
 use crate::report::escape::plain;
 use crate::targets::Python;
@@ -26,6 +26,8 @@ struct Pins<'r> {
     namespaces: BTreeSet<&'r str>,
     /// Empty for a project whose files no list of modules describes.
     owns: BTreeMap<&'r str, BTreeSet<&'r str>>,
+    /// Projects whose classifier forbids an upload.
+    private: BTreeSet<&'r str>,
     lockstep: bool,
 }
 
@@ -34,18 +36,21 @@ struct Pins<'r> {
 pub fn pins(bench: &Bench) -> anyhow::Result<(String, bool)> {
     let unpinned = bench.try_policy("")?;
     let before = causes(&unpinned);
-    let mut pins = Pins::of(bench.run, &unpinned.defects);
+    let mut pins = Pins::of(bench.run, &before);
     loop {
         let text = pins.text();
         let pinned = bench.try_policy(&text)?;
         let after = causes(&pinned);
-        // `owns` cannot name a `.pth` file, or a marker in a namespace. Exceptions can, if they are few.
+        // `owns` cannot name a `.pth` file, or a marker in a namespace. Allow entries can, if they are few.
         let is_unlisted = |it: &&Defect| it.rule == OWNERSHIP && !before.contains(&cause(it));
         let unlisted: Vec<&Defect> = pinned.defects.iter().filter(is_unlisted).collect();
+        let mut files: BTreeMap<Option<&str>, BTreeSet<_>> = BTreeMap::new();
+        for defect in &unlisted {
+            files.entry(defect.project.as_deref()).or_default().insert(&defect.path);
+        }
         let is_excepted = |changed: &Cause| {
-            let of_project = unlisted.iter().filter(|it| it.project.as_deref() == changed.0);
-            let files: BTreeSet<_> = of_project.map(|it| &it.path).collect();
-            changed.1 == OWNERSHIP && !before.contains(changed) && files.len() <= UNLISTED_FILES
+            let are_few = files.get(&changed.0).is_none_or(|files| files.len() <= UNLISTED_FILES);
+            changed.1 == OWNERSHIP && !before.contains(changed) && are_few
         };
         let changed = before.symmetric_difference(&after).filter(|changed| !is_excepted(changed));
         if !pins.loosen(changed.copied().collect()) {
@@ -67,7 +72,7 @@ fn causes(trial: &Trial) -> BTreeSet<Cause<'_>> {
 }
 
 impl<'r> Pins<'r> {
-    fn of(run: &'r Run, defects: &[Defect]) -> Self {
+    fn of(run: &'r Run, errors: &BTreeSet<Cause>) -> Self {
         let has_wheel = |name| run.of_project(name).any(|dist| dist.kind() == Kind::Wheel);
         let telling: Vec<&Distribution> = (run.distributions.iter())
             .filter(|dist| dist.kind() == Kind::Wheel || !has_wheel(dist.name()))
@@ -80,32 +85,39 @@ impl<'r> Pins<'r> {
             // Owning what is there by mistake would hide the mistake.
             let is_stray = |module: &str| {
                 dist.is_leak(dotted::top_level(module))
-                    || defects.iter().any(|defect| {
-                        defect.rule == OWNERSHIP
-                            && defect.subject == module
-                            && defect.project.as_deref() == Some(dist.name())
-                    })
+                    || errors.contains(&(Some(dist.name()), OWNERSHIP, module))
             };
             let is_its_own = |name: &str| name.contains('.') && name_spells(dist.name(), name);
             let outermost = dist
                 .modules
                 .outermost(|it| namespaces.contains(&*it.name) && !is_its_own(&it.name));
             let modules = outermost.into_iter().map(|id| &dist.modules[id]);
-            let names = modules.filter(|it| !it.in_search_folder).map(|it| it.name.as_str());
+            // A metapackage may ship a namespace's folder, which stays everybody's.
+            let is_bare_namespace = |it: &Module| {
+                let is_shared = namespaces.contains(&*it.name) || it.declares_namespace();
+                is_shared && !it.children.iter().any(|&child| dist.modules.holds_code(child))
+            };
+            let modules = modules.filter(|it| !it.in_search_folder && !is_bare_namespace(it));
+            let names = modules.map(|it| it.name.as_str());
             let owned = names.filter(|name| dist.layout.known && is_module_name(name));
             owns.entry(dist.name()).or_default().extend(owned.filter(|name| !is_stray(name)));
         }
 
         let versions = run.distributions.iter().map(|dist| &dist.artifact.spec.version);
         let lockstep = owns.len() > 1 && versions.collect::<BTreeSet<_>>().len() == 1;
-        Self { namespaces, owns, lockstep }
+        let is_private = |dist: &&Distribution| {
+            let mut classifiers = dist.metadata().into_iter().flat_map(|it| &it.classifiers);
+            classifiers.any(|classifier| classifier.starts_with("Private ::"))
+        };
+        let private = run.distributions.iter().filter(is_private).map(|it| it.name()).collect();
+        Self { namespaces, owns, private, lockstep }
     }
 
     /// Drops the pins that may have made or hidden these errors, and says whether it had any.
     fn loosen(&mut self, changed: Vec<Cause>) -> bool {
         let listed = self.namespaces.len();
-        self.namespaces
-            .retain(|namespace| changed.iter().all(|(.., subject)| subject != namespace));
+        let subjects: BTreeSet<&str> = changed.iter().map(|(.., subject)| *subject).collect();
+        self.namespaces.retain(|namespace| !subjects.contains(namespace));
         if self.namespaces.len() < listed {
             return true;
         }
@@ -130,9 +142,11 @@ impl<'r> Pins<'r> {
             text += &list("namespaces", &self.namespaces);
         }
         let is_project_name = |name: &&str| Project::try_from(name.to_string()).is_ok();
-        if self.owns.keys().all(is_project_name) {
+        let released = Vec::from_iter(self.owns.keys().filter(|it| !self.private.contains(*it)));
+        let has_release = !released.is_empty() && self.owns.keys().all(is_project_name);
+        if has_release {
             text += "\n[release]\n# Any other distribution was built by mistake.\n";
-            text += &list("distributions", self.owns.keys());
+            text += &list("distributions", released);
             text += if self.lockstep { "# All at one version.\nlockstep = true\n" } else { "" };
         }
         let owners =
@@ -147,6 +161,13 @@ impl<'r> Pins<'r> {
             text += &format!(
                 "\n# No list of modules describes what {} installs, so it has no `owns`.\n",
                 plain(project)
+            );
+        }
+        for project in self.private.iter().filter(|_| has_release) {
+            text += &format!(
+                "\n[[allow]]\nrule = \"release-set\"\ndistribution = {}\noptional = true\n\
+                 reason = \"private: it may be built, and its classifier stops an upload\"\n",
+                quoted(project)
             );
         }
         text

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::findings::{Finding, FindingCollector, Selection};
+use crate::findings::{Finding, FindingCollector, Problem, Selection};
 use crate::member::Kind;
 use crate::model::Run;
 use crate::policy::{Level, Policy};
-use crate::rules::{self};
+use crate::rules::boundaries::import_cycle;
+use crate::rules::{self, Rule};
 
 pub type Load<'a> = dyn Fn(&[PathBuf], Policy) -> anyhow::Result<(Run, Selection)> + 'a;
 
@@ -27,11 +28,11 @@ pub struct Bench<'a> {
 #[derive(Default)]
 pub(super) struct Trial {
     pub defects: Vec<Defect>,
-    /// The places in the policy's `allow` of the exceptions that are stale.
+    /// The places in the policy's `allow` of the entries that are stale.
     pub stale: BTreeSet<usize>,
 }
 
-/// One occurrence, in the terms of an exception.
+/// One occurrence, in the terms of an allow entry.
 pub(super) struct Defect {
     pub rule: &'static str,
     pub project: Option<String>,
@@ -40,6 +41,8 @@ pub(super) struct Defect {
     /// As it is installed, where it is: that is the same in a wheel and its sdist.
     pub path: Option<String>,
     pub is_about_its_file: bool,
+    pub boundary: Option<String>,
+    pub importer: Option<String>,
     pub message: String,
 }
 
@@ -68,7 +71,9 @@ impl Bench<'_> {
         let judge = FindingCollector::new(&run, &selection).check();
         let fails = |found: &&Finding| found.level == Level::Error || self.strict;
         let occurrences = judge.occurrences().iter().filter(fails);
-        let occurrences: Vec<_> = occurrences.map(|it| (it.artifact, defect(it, &run))).collect();
+        let occurrences: Vec<_> = occurrences
+            .map(|it| (it.artifact, defect(it.rule, it.artifact, &it.problem, &run)))
+            .collect();
 
         // An occurrence that only follows from another rule's finding is never reported.
         let outcome = judge.finish(self.strict);
@@ -79,36 +84,45 @@ impl Bench<'_> {
             let artifacts = also_in.iter().copied().map(Some).chain([*artifact]);
             reported.extend(artifacts.map(|artifact| (artifact, rule.name, &problem.subject)));
         }
+        let mut has_circles = false;
         for (artifact, defect) in occurrences {
-            if reported.contains(&(artifact, defect.rule, &defect.subject)) {
+            if defect.rule == import_cycle::RULE.name {
+                has_circles = true;
+            } else if reported.contains(&(artifact, defect.rule, &defect.subject)) {
                 trial.defects.push(defect);
             }
         }
+        if has_circles {
+            let imports = import_cycle::imports_that_close_circles(&run).into_iter();
+            trial.defects.extend(
+                imports
+                    .map(|(artifact, it)| defect(&import_cycle::RULE, Some(artifact), &it, &run)),
+            );
+        }
 
         let stale = outcome.findings.iter().filter(|found| found.rule.name == "stale-exception");
-        let lines: BTreeSet<u32> = stale.filter_map(|found| found.problem.line).collect();
-        if !lines.is_empty() {
-            let is_stale = |&index: &usize| {
-                let span = run.policy.allow[index].rule.span();
-                run.policy.line_of(span).is_some_and(|line| lines.contains(&line))
-            };
-            trial.stale.extend((0..run.policy.allow.len()).filter(is_stale));
-        }
+        let offsets: BTreeSet<usize> =
+            stale.filter_map(|found| found.problem.cause.as_ref()?.parse().ok()).collect();
+        let is_stale =
+            |&index: &usize| offsets.contains(&run.policy.allow[index].rule.span().start);
+        trial.stale.extend((0..run.policy.allow.len()).filter(is_stale));
         Ok(())
     }
 }
 
-fn defect(found: &Finding, run: &Run) -> Defect {
-    let dist = found.artifact.map(|index| &run.distributions[index]);
-    let member = found.problem.member.as_deref();
+fn defect(rule: &Rule, artifact: Option<usize>, problem: &Problem, run: &Run) -> Defect {
+    let dist = artifact.map(|index| &run.distributions[index]);
+    let member = problem.member.as_deref();
     let path = dist.zip(member).map(|(dist, member)| dist.installed_path(member).unwrap_or(member));
     Defect {
-        rule: found.rule.name,
+        rule: rule.name,
         project: dist.map(|dist| dist.name().to_owned()),
         kind: dist.map(|dist| dist.kind()),
-        subject: found.problem.subject.clone(),
+        subject: problem.subject.clone(),
         path: path.map(str::to_owned),
-        is_about_its_file: path.is_some() && member == Some(&found.problem.subject),
-        message: found.problem.message.clone(),
+        is_about_its_file: path.is_some() && member == Some(&problem.subject),
+        boundary: problem.boundary.clone(),
+        importer: problem.importer.clone(),
+        message: problem.message.clone(),
     }
 }

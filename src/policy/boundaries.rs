@@ -6,11 +6,14 @@ use toml::Spanned;
 
 use super::{ModuleName, ModulePattern, PathPatterns};
 
+/// What an allow entry's `boundary` calls the imports that `works-without` rules out.
+pub const WORKS_WITHOUT: &str = "works-without";
+
 /// No chain of imports leads from `from` to `to`, unless it goes by way of `through`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Forbid {
-    /// Shown in each finding.
+    /// Shown in each finding, and what an allow entry's `boundary` names.
     pub name: Option<String>,
     /// The importers.
     #[schemars(with = "Vec<ModulePattern>")]
@@ -38,7 +41,7 @@ pub struct Forbid {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Layers {
-    /// Shown in each finding.
+    /// Shown in each finding, and what an allow entry's `boundary` names.
     pub name: Option<String>,
     /// Highest first.
     #[schemars(with = "Vec<Layer>")]
@@ -60,23 +63,26 @@ pub struct Layers {
 /// "a", or "a | b" for siblings that must not import each other, or "a : b" for siblings that
 /// may. All that one wildcard matches are siblings of the first sort. "(a)" may be absent.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[serde(try_from = "Spanned<String>")]
+#[schemars(with = "String", !try_from)]
 pub struct Layer {
     /// Each with whether it is optional.
     pub members: Vec<(ModulePattern, bool)>,
     pub independent: bool,
 }
 
-impl TryFrom<String> for Layer {
+impl TryFrom<Spanned<String>> for Layer {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: Spanned<String>) -> Result<Self, String> {
+        let (span, text) = (text.span(), text.into_inner());
         if text.contains('|') && text.contains(':') {
             return Err(format!("the layer `{text}` mixes `|` and `:`"));
         }
         let member = |written: &str| {
             let optional = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            Ok((optional.unwrap_or(written).trim().to_owned().try_into()?, optional.is_some()))
+            let name = Spanned::new(span.clone(), optional.unwrap_or(written).trim().to_owned());
+            Ok((name.try_into()?, optional.is_some()))
         };
         let members =
             text.split(['|', ':']).map(str::trim).map(member).collect::<Result<_, String>>()?;
@@ -88,7 +94,7 @@ impl TryFrom<String> for Layer {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Acyclic {
-    /// Shown in each finding.
+    /// Shown in each finding, and what an allow entry's `boundary` names.
     pub name: Option<String>,
     #[schemars(with = "Vec<ModulePattern>")]
     pub packages: Spanned<Vec<ModulePattern>>,
@@ -113,6 +119,35 @@ pub struct SysModules {
     /// The files that may write them.
     #[serde(default)]
     pub writers: PathPatterns,
+}
+
+impl Forbid {
+    /// What an allow entry's `boundary` calls it.
+    pub fn label(&self) -> String {
+        let unnamed = || format!("{} -> {}", joined(self.from.get_ref()), joined(&self.to));
+        self.name.clone().unwrap_or_else(unnamed)
+    }
+}
+
+impl Layers {
+    pub fn label(&self) -> String {
+        let layer = |layer: &Layer| joined(layer.members.iter().map(|(member, _)| member));
+        let order = || Vec::from_iter(self.order.get_ref().iter().map(layer)).join(" > ");
+        self.name.clone().unwrap_or_else(|| match &self.containers[..] {
+            [] => order(),
+            containers => format!("{}: {}", joined(containers), order()),
+        })
+    }
+}
+
+impl Acyclic {
+    pub fn label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| joined(self.packages.get_ref()))
+    }
+}
+
+fn joined<'p>(patterns: impl IntoIterator<Item = &'p ModulePattern>) -> String {
+    Vec::from_iter(patterns.into_iter().map(ModulePattern::to_string)).join(", ")
 }
 
 fn yes() -> bool {

@@ -1,189 +1,30 @@
-//! Finds the policy, reads it, and says where it is wrong.
+//! Reads a policy's text, and says where it is wrong.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeString, DeTable, DeValue, Deserializer, ValueDeserializer};
 
-use super::Policy;
-use crate::checkout;
+use super::origin::{Mistake, Origin};
+use super::spelling::{nearest, resembles};
+use super::{AllowIndex, FILE_NAME, Policy, PolicyError};
 use crate::findings::Problem;
-use crate::packaging::{clip, normalize};
 
-pub const FILE_NAME: &str = "wheelgate.toml";
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct PolicyError(String);
-
-/// The file that a policy came from.
-#[derive(Debug)]
-pub struct Origin {
-    pub path: String,
-    pub text: String,
-    /// The policy is the file's `[tool.wheelgate]` table.
-    pub is_nested: bool,
-}
-
-impl Origin {
-    fn locate(&self, span: Range<usize>) -> (u32, &str) {
-        let index = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        (index as u32 + 1, self.text.lines().nth(index).unwrap_or_default())
-    }
-
-    fn error(&self, span: Option<Range<usize>>, message: &str) -> PolicyError {
-        let Some(span) = span else { return PolicyError(format!("{}: {message}", self.path)) };
-        // A no-break space or a curly quote, pasted from a page, looks like the real thing.
-        let first = self.text.get(span.start..).and_then(|rest| rest.chars().next());
-        let lookalike = first.filter(|c| !c.is_ascii() && !c.is_alphanumeric());
-        let note = lookalike.map(|c| format!(" (the character there is U+{:04X})", u32::from(c)));
-        let (line, text) = self.locate(span);
-        let (path, note) = (&self.path, note.unwrap_or_default());
-        PolicyError(format!("{path}:{line}: {message}{note}\n  {line} | {}", clip(text)))
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PyProject {
-    tool: Tools,
-}
-
-#[derive(Default, Deserialize)]
-struct Tools {
-    wheelgate: Option<Policy>,
-}
+/// The tables of `pyproject.toml` that the standards define.
+const PYPROJECT_TABLES: [&str; 4] = ["tool", "project", "build-system", "dependency-groups"];
 
 impl Policy {
-    /// The nearest policy from the working directory up to the repository's root.
-    pub fn discover(rules: &[&str]) -> Result<Self, PolicyError> {
-        let here = std::env::current_dir()
-            .map_err(|error| PolicyError(format!("the working directory: {error}")))?;
-        for (height, folder) in here.ancestors().enumerate() {
-            let shown: PathBuf = std::iter::repeat_n("..", height).collect();
-            for name in
-                [FILE_NAME, "pyproject.toml"].into_iter().filter(|name| folder.join(name).exists())
-            {
-                if let Some(policy) = Self::read(&shown.join(name), rules)? {
-                    return Ok(policy);
-                }
-            }
-            if checkout::is_root(folder) {
-                break;
-            }
-        }
-        Ok(Self::default())
-    }
-
-    pub fn from_file(path: &Path, rules: &[&str]) -> Result<Self, PolicyError> {
-        Self::read(path, rules)?.ok_or_else(|| {
-            PolicyError(format!("{}: there is no [tool.wheelgate] table", path.display()))
-        })
-    }
-
-    fn read(path: &Path, rules: &[&str]) -> Result<Option<Self>, PolicyError> {
-        let text = std::fs::read_to_string(path).map_err(|error| {
-            let is_encoding = error.kind() == std::io::ErrorKind::InvalidData;
-            let reason = if is_encoding { "save it as UTF-8".into() } else { error.to_string() };
-            PolicyError(format!("cannot read {}: {reason}", path.display()))
-        })?;
-        Self::parse(&path.to_string_lossy(), text, rules)
-    }
-
     /// `None` for a `pyproject.toml` without the table.
     pub fn parse(path: &str, text: String, rules: &[&str]) -> Result<Option<Self>, PolicyError> {
-        let mut origin = Origin { path: path.to_owned(), text, is_nested: true };
-        let is_pyproject = path.ends_with("pyproject.toml");
-        if is_pyproject && !origin.text.contains("wheelgate") {
-            return Ok(None);
-        }
-        let parsed =
-            match toml::from_str(&origin.text).map(|project: PyProject| project.tool.wheelgate) {
-                Ok(None) if !is_pyproject => {
-                    origin.is_nested = false;
-                    toml::from_str(&origin.text).map(Some)
-                }
-                nested => nested,
-            };
-        let Some(mut policy): Option<Self> =
-            parsed.map_err(|error| origin.error(error.span(), &reworded(error.message())))?
-        else {
-            return Ok(None);
-        };
-        policy.validate(rules).map_err(|(span, message)| origin.error(Some(span), &message))?;
+        let mut origin = Origin::new(path, text);
+        let parsed = deserialize(path, &origin.text).map_err(|mistake| origin.error(mistake))?;
+        let Some((mut policy, is_nested)) = parsed else { return Ok(None) };
+        policy.validate(rules).map_err(|mistake| origin.error(mistake))?;
+        policy.allow_index = AllowIndex::new(&policy.allow);
+        origin.is_nested = is_nested;
         policy.origin = Some(origin);
         Ok(Some(policy))
-    }
-
-    fn validate(&mut self, rules: &[&str]) -> Result<(), (Range<usize>, String)> {
-        for name in self.rules.keys().chain(self.allow.iter().map(|exception| &exception.rule)) {
-            if !rules.contains(&name.get_ref().as_str()) {
-                return Err((name.span(), unknown("rule", name.get_ref(), rules)));
-            }
-        }
-        if let Some(exception) =
-            self.allow.iter().find(|exception| exception.reason.trim().is_empty())
-        {
-            return Err((exception.rule.span(), "this exception's `reason` is empty".into()));
-        }
-        if let Some(forbid) = self
-            .forbid
-            .iter()
-            .find(|forbid| forbid.from.get_ref().is_empty() || forbid.to.is_empty())
-        {
-            return Err((forbid.from.span(), "`from` and `to` must each name a module".into()));
-        }
-        if let Some(layers) =
-            self.layers.iter().find(|layers| layers.exhaustive && layers.containers.is_empty())
-        {
-            return Err((layers.order.span(), "`exhaustive` needs `containers`".into()));
-        }
-        for (name, own) in std::mem::take(&mut self.distribution) {
-            if self
-                .distribution
-                .insert(Spanned::new(name.span(), normalize(name.get_ref())), own)
-                .is_some()
-            {
-                return Err((
-                    name.span(),
-                    format!("`{name}` has a table already, under another spelling"),
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// Refuses a `[distribution.NAME]` that looks like a slip for a project of the run.
-    pub fn refuse_misspelt_distributions(&self, projects: &[&str]) -> Result<(), PolicyError> {
-        let Some(origin) = &self.origin else { return Ok(()) };
-        let unlisted = |project: &&str| !self.distribution.contains_key(*project);
-        for name in
-            self.distribution.keys().filter(|name| !projects.contains(&name.get_ref().as_str()))
-        {
-            // Siblings often differ by a letter or two; a name that `[release]` repeats is meant.
-            let is_released = self
-                .release
-                .distributions
-                .iter()
-                .flatten()
-                .any(|project| **project == **name.get_ref());
-            let slips = if name.get_ref().len() < 10 { 1 } else { 2 };
-            let is_near = |project: &&str| strsim::osa_distance(project, name.get_ref()) <= slips;
-            if let Some(meant) =
-                projects.iter().copied().filter(unlisted).find(is_near).filter(|_| !is_released)
-            {
-                let message = format!(
-                    "no distribution of this run is named `{name}`; did you mean `{meant}`?"
-                );
-                return Err(origin.error(Some(name.span()), &message));
-            }
-        }
-        Ok(())
-    }
-
-    pub fn line_of(&self, span: Range<usize>) -> Option<u32> {
-        self.origin.as_ref().map(|origin| origin.locate(span).0)
     }
 
     /// Points a problem at a line of the policy file.
@@ -194,21 +35,77 @@ impl Policy {
     }
 }
 
-/// The candidate most like `name`.
-pub fn nearest<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str> {
-    let likeness = |candidate: &str| {
-        strsim::jaro_winkler(name, candidate)
-            + strsim::normalized_damerau_levenshtein(name, candidate)
+/// The policy, and whether it is the text's `[tool.wheelgate]` table.
+fn deserialize(path: &str, text: &str) -> Result<Option<(Policy, bool)>, Mistake> {
+    let is_pyproject = path.ends_with("pyproject.toml");
+    let mistake =
+        |error: toml::de::Error| (error.span().unwrap_or_default(), reworded(error.message()));
+    let document = match DeTable::parse(text) {
+        // A file that is broken and never mentions wheelgate is for other tools to refuse.
+        Err(_) if is_pyproject && !text.to_lowercase().contains("wheelgate") => return Ok(None),
+        parsed => parsed.map_err(mistake)?,
     };
-    candidates.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    refuse_misnamed_table(document.get_ref())?;
+    let nested = document.get_ref().get("tool").and_then(|tool| tool.get_ref().get("wheelgate"));
+    let Some(nested) = nested else {
+        let whole = (!is_pyproject).then(|| Policy::deserialize(Deserializer::from(document)));
+        return Ok(whole.transpose().map_err(mistake)?.map(|policy| (policy, false)));
+    };
+
+    let is_lost = |(key, value): &(&Spanned<DeString<'_>>, &Spanned<DeValue<'_>>)| {
+        !PYPROJECT_TABLES.contains(&&**key.get_ref())
+            && (path.ends_with(FILE_NAME) || is_policy_key(key, value))
+    };
+    if let Some((key, _)) = document.get_ref().iter().find(is_lost) {
+        let fix = match is_pyproject {
+            true => format!("write it as `tool.wheelgate.{key}`"),
+            false => "drop `tool.wheelgate.` from the names of the other tables".to_owned(),
+        };
+        let message =
+            format!("`{key}` is outside [tool.wheelgate], which holds this file's policy; {fix}");
+        return Err((key.span(), message));
+    }
+    let policy = Policy::deserialize(ValueDeserializer::from(nested.clone()));
+    Ok(Some((policy.map_err(mistake)?, true)))
 }
 
-fn unknown(what: &str, name: &str, candidates: &[&str]) -> String {
-    let hint = nearest(name, candidates).map(|meant| format!("; did you mean `{meant}`?"));
-    format!("unknown {what} `{name}`{}", hint.unwrap_or_default())
+fn is_policy_key(key: &Spanned<DeString<'_>>, value: &Spanned<DeValue<'_>>) -> bool {
+    let alone = DeTable::from_iter([(key.clone(), value.clone())]);
+    Policy::deserialize(Deserializer::from(Spanned::new(key.span(), alone))).is_ok()
 }
 
-/// Serde lists every valid name after an unknown one; the nearest is more use.
+/// `[tool.Wheelgate]`, `[tools.wheelgate]` or `[wheelgate]`.
+fn refuse_misnamed_table(document: &DeTable<'_>) -> Result<(), Mistake> {
+    let misnamed = |span, name: String| {
+        let fix =
+            "the table is [tool.wheelgate] in `pyproject.toml`, and `wheelgate.toml` needs none";
+        Err((span, format!("[{name}] is not read as the policy: {fix}")))
+    };
+    for (outer, value) in document {
+        if ["wheelgate", "tool.wheelgate"].iter().any(|meant| resembles(outer.get_ref(), meant)) {
+            return misnamed(outer.span(), outer.to_string());
+        }
+        let tools = value.get_ref().as_table().filter(|_| resembles(outer.get_ref(), "tool"));
+        for (tool, _) in tools.into_iter().flatten() {
+            let name = format!("{outer}.{tool}");
+            if resembles(tool.get_ref(), "wheelgate") && name != "tool.wheelgate" {
+                return misnamed(tool.span(), name);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn unknown(what: &str, name: &str, candidates: &[&str]) -> String {
+    let hint = match nearest(name, candidates) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if what == "rule" => "`wheelgate explain` lists them all".to_owned(),
+        None => format!("the {what}s here are `{}`", candidates.join("`, `")),
+    };
+    format!("unknown {what} `{name}`; {hint}")
+}
+
+/// Serde lists every valid name after an unknown one; a near miss is more use.
 fn reworded(message: &str) -> String {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match (message.split(" `").next(), quoted.split_first()) {

@@ -1,11 +1,16 @@
 //! The policy file. The doc comments on its types are the descriptions in its JSON Schema.
 
+mod allow_index;
 mod boundaries;
+mod discover;
 mod exception;
 mod load;
 mod modules;
+mod origin;
 mod paths;
 mod schema;
+mod spelling;
+mod validate;
 mod values;
 
 use std::collections::BTreeMap;
@@ -15,12 +20,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-pub use self::boundaries::{Acyclic, Forbid, Layer, Layers, SysModules};
-pub use self::exception::Exception;
-pub use self::load::{FILE_NAME, PolicyError, nearest};
+use self::allow_index::AllowIndex;
+pub use self::boundaries::{Acyclic, Forbid, Layer, Layers, SysModules, WORKS_WITHOUT};
+pub use self::discover::FILE_NAME;
+pub use self::exception::{Exception, Occurrence};
 pub use self::modules::{ModuleName, ModulePattern, PublicModule};
+pub use self::origin::{Origin, PolicyError};
 pub use self::paths::PathPatterns;
 pub use self::schema::schema;
+pub use self::spelling::{is_slip, nearest};
 pub use self::values::{MaxPython, Project, Size};
 use crate::member::Kind;
 
@@ -28,7 +36,7 @@ use crate::member::Kind;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Policy {
-    /// Shared namespaces: no initializer, and one subtree for each distribution.
+    /// Shared namespaces: no `__init__.py`, and one subtree for each distribution.
     pub namespaces: Vec<ModuleName>,
     /// The newest Python that an open `Requires-Python` range is held to.
     pub max_python: Option<MaxPython>,
@@ -54,13 +62,15 @@ pub struct Policy {
     pub acyclic: Vec<Acyclic>,
     /// Packages in which a `_private` module may be imported only from within its parent.
     #[schemars(with = "Vec<String>")]
-    pub private_modules: Vec<Spanned<ModulePattern>>,
+    pub private_modules: Vec<ModulePattern>,
     /// Names that no code may plant in `sys.modules`.
     pub sys_modules: Option<SysModules>,
     /// Findings that are accepted, each with its reason.
     pub allow: Vec<Exception>,
     #[serde(skip)]
-    pub origin: Option<load::Origin>,
+    pub origin: Option<Origin>,
+    #[serde(skip)]
+    allow_index: AllowIndex,
 }
 
 #[derive(

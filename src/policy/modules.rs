@@ -1,25 +1,35 @@
 //! How the policy names modules.
 
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml::Spanned;
 
 use crate::dotted;
 use crate::packaging::normalize;
 
 /// A dotted module name.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub struct ModuleName(String);
+#[serde(try_from = "Spanned<String>")]
+#[schemars(with = "String", !try_from)]
+pub struct ModuleName(Spanned<String>);
+
+impl TryFrom<Spanned<String>> for ModuleName {
+    type Error = String;
+
+    fn try_from(name: Spanned<String>) -> Result<Self, String> {
+        Self::try_from(name.to_string()).map(|_| Self(name))
+    }
+}
 
 impl TryFrom<String> for ModuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
         if dotted::is_valid(name.strip_suffix("-stubs").unwrap_or(&name)) {
-            return Ok(Self(name));
+            return Ok(Self(Spanned::new(0..0, name)));
         }
         Err(format!("`{name}` is not a dotted module name such as `acme.kernel`"))
     }
@@ -29,7 +39,7 @@ impl Deref for ModuleName {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        self.0.get_ref()
     }
 }
 
@@ -58,12 +68,28 @@ impl TryFrom<String> for PublicModule {
 }
 
 /// A module and all below it. `*` stands for any part of one component, `**` for one or more
-/// components, and a final `.__init__` for the package's initializer alone.
+/// components, and a final `.__init__` for the package's `__init__.py` alone.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[serde(try_from = "Spanned<String>")]
+#[schemars(with = "String", !try_from)]
 pub struct ModulePattern {
     text: String,
     initializer_only: bool,
+    span: Range<usize>,
+}
+
+impl TryFrom<Spanned<String>> for ModulePattern {
+    type Error = String;
+
+    fn try_from(written: Spanned<String>) -> Result<Self, String> {
+        Ok(Self { span: written.span(), ..written.into_inner().try_into()? })
+    }
+}
+
+impl From<&ModuleName> for ModulePattern {
+    fn from(name: &ModuleName) -> Self {
+        Self { text: name.to_string(), initializer_only: false, span: name.0.span() }
+    }
 }
 
 impl TryFrom<String> for ModulePattern {
@@ -83,11 +109,22 @@ impl TryFrom<String> for ModulePattern {
         Ok(Self {
             initializer_only: package.is_some(),
             text: package.unwrap_or(&written).to_owned(),
+            span: 0..0,
         })
     }
 }
 
 impl ModulePattern {
+    /// Where it stands in the policy.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The module's name, if there is no wildcard.
+    pub fn literal(&self) -> Option<&str> {
+        (!self.text.contains('*')).then_some(&self.text)
+    }
+
     pub fn matches(&self, module: &str) -> bool {
         self.matched_prefix(module).is_some()
     }
@@ -105,12 +142,15 @@ impl ModulePattern {
 
     /// Whether the pattern spells this very module.
     pub fn names(&self, module: &str) -> bool {
-        wildcard_match(self.text.as_bytes(), module.as_bytes())
+        match self.literal() {
+            Some(name) => name == module,
+            None => wildcard_match(self.text.as_bytes(), module.as_bytes()),
+        }
     }
 
     /// This pattern, taken as relative to a package.
     pub fn within(&self, package: &Self) -> Self {
-        Self { text: dotted::join(&package.text, &self.text), ..*self }
+        Self { text: dotted::join(&package.text, &self.text), ..self.clone() }
     }
 
     /// The components before the first wildcard.

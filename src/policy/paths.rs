@@ -59,6 +59,29 @@ fn mistake(pattern: &str) -> Option<&'static str> {
 }
 
 impl PathPatterns {
+    pub(super) fn of(pattern: &str) -> Result<Self, String> {
+        Written::One(pattern.to_owned()).try_into()
+    }
+
+    /// For each pattern, a text that every path that it matches has as a component, or starts with.
+    /// `None` if some pattern has no such text.
+    pub(super) fn literal_pieces(&self) -> Option<Vec<&str>> {
+        let is_literal = |text: &&str| {
+            !text.is_empty()
+                && !text.contains(['*', '?', '\\', '[', '{'])
+                && !text.ends_with(char::is_whitespace)
+        };
+        let included = self.patterns.iter().filter(|pattern| !pattern.starts_with('!'));
+        let pieces = included.map(|pattern| {
+            let whole = pattern.trim_matches('/');
+            // A `/` between braces or brackets separates nothing.
+            let plain = whole.split_inclusive('/').take_while(|part| !part.contains(['[', '{']));
+            let parts = plain.map(|part| part.trim_end_matches('/')).filter(is_literal);
+            Some(whole).filter(is_literal).or(parts.last())
+        });
+        pieces.collect()
+    }
+
     /// Text for a pattern, past its first character, that stands for itself.
     pub fn escape(path: &str) -> String {
         let mut escaped = String::with_capacity(path.len());
@@ -98,12 +121,10 @@ impl PathPatterns {
 
     /// Each pattern on its own.
     pub fn each(&self) -> impl Iterator<Item = (&str, Self)> {
-        let alone =
-            |pattern: &String| Self::try_from(Written::One(pattern.clone())).unwrap_or_default();
         self.patterns
             .iter()
             .filter(|pattern| !pattern.starts_with('!'))
-            .map(move |pattern| (pattern.as_str(), alone(pattern)))
+            .map(move |pattern| (pattern.as_str(), Self::of(pattern).unwrap_or_default()))
     }
 }
 

@@ -7,6 +7,7 @@ mod imports;
 pub(crate) mod invalid_archive;
 mod layout;
 mod metadata;
+pub(crate) mod policy_names;
 pub mod release;
 mod sdist;
 
@@ -16,7 +17,7 @@ use std::hash::{Hash, Hasher};
 
 pub use self::boundaries::forbidden_import::{RULE as FORBIDDEN_IMPORT, matched};
 pub use self::boundaries::sys_modules_write::RULE as SYS_MODULES_WRITE;
-pub use self::exceptions::covers;
+pub use self::exceptions::is_allowed_import;
 pub use self::metadata::index_refusal::RULE as INDEX_REFUSAL;
 pub use self::sdist::file_roles;
 use crate::findings::Problem;

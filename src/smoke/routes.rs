@@ -9,10 +9,10 @@ use crate::findings::Selection;
 use crate::findings::{Problem, Step};
 use crate::model::Absent;
 use crate::packaging::clip;
-use crate::policy::{Forbid, Level, Policy};
+use crate::policy::{Forbid, Level, Policy, WORKS_WITHOUT};
 use crate::python::Timing;
 use crate::rules::release::SMOKE_FAILURE;
-use crate::rules::{FORBIDDEN_IMPORT, Rule, SYS_MODULES_WRITE, covers, matched};
+use crate::rules::{FORBIDDEN_IMPORT, Rule, SYS_MODULES_WRITE, is_allowed_import, matched};
 use crate::words::listed;
 
 /// Asks the observer for no more than the rules that are on can use.
@@ -104,6 +104,7 @@ pub fn early_imports(
             shipped.dist.name()
         );
         let problem = Problem::new(imported, message)
+            .crossing(WORKS_WITHOUT, &importer.module)
             .member(&shipped.member)
             .line(importer.frame.line, "")
             .chain(stack.iter().map(Caller::step).collect())
@@ -268,6 +269,7 @@ impl Boundary<'_> {
         let problem = Problem::new(imported, message)
             .member(&shipped.member)
             .line(importer.frame.line, "")
+            .crossing(forbid.label(), &importer.module)
             .chain(stack[start..].iter().map(Caller::step).collect())
             .help(help);
         Some(Crossing { artifact: shipped.artifact, problem, is_inferred: false })
@@ -275,13 +277,11 @@ impl Boundary<'_> {
 
     /// An `[[allow]]` takes one import out of the graph, wherever in a chain it lies.
     fn is_excepted(&self, chain: &[Caller<'_>]) -> bool {
-        let exceptions = self.policy.allow.iter();
-        let mut exceptions = exceptions.filter(|it| it.rule.get_ref() == FORBIDDEN_IMPORT.name);
-        exceptions.any(|exception| {
-            chain.iter().zip(&chain[1..]).any(|(importer, imported)| {
-                importer.shipped.as_ref().is_some_and(|it| {
-                    covers(exception, Some(it.dist), &imported.module, Some(&it.member))
-                })
+        let boundary = (&FORBIDDEN_IMPORT, &*self.forbid.label());
+        chain.iter().zip(&chain[1..]).any(|(importer, imported)| {
+            importer.shipped.as_ref().is_some_and(|it| {
+                let importer = (it.dist, &*importer.module, Some(&*it.member));
+                is_allowed_import(self.policy, boundary, importer, &imported.module)
             })
         })
     }

@@ -210,3 +210,79 @@ fn a_baseline_never_lifts_a_size_budget() {
     assert_eq!(workspace.run("init --baseline --append").code, 1);
     assert_eq!(workspace.run("check").code, 1);
 }
+
+#[test]
+fn one_baseline_adopts_a_tangle_and_still_refuses_a_new_circle() {
+    let names = ["a", "b", "c", "d", "e"];
+    let module = |name: &&str| {
+        let others = names.iter().filter(|other| *other != name);
+        format!(
+            "--- acme/{name}.py\n{}",
+            String::from_iter(others.map(|it| format!("import acme.{it}\n")))
+        )
+    };
+    let modules = format!("--- acme/__init__.py\n{}", String::from_iter(names.iter().map(module)));
+    let text = format!("=== acme-1.0.tar.gz\n{modules}=== acme-1.0-py3-none-any.whl\n{modules}");
+    let acyclic = "=== wheelgate.toml\n[[acyclic]]\npackages = ['acme']\n";
+    let workspace = after("init --baseline --append", &format!("{acyclic}{text}"));
+    assert_eq!(policy(&workspace).matches("\nboundary = \"acme\"\nimporter = ").count(), 10);
+    for paths in ["dist", "dist/*.whl", "dist/*.tar.gz"] {
+        assert_eq!(errors(&workspace, paths), [""; 0]);
+    }
+
+    let grown =
+        text.replace("acme/e.py\n", "acme/f.py\nimport acme.a\n--- acme/e.py\nimport acme.f\n");
+    rebuild(&workspace, &grown);
+    assert!(errors(&workspace, "")[0].contains("import-cycle"));
+    assert_eq!(workspace.run("init --baseline --append").code, 0);
+    assert_eq!(policy(&workspace).matches("# What was wrong").count(), 1);
+}
+
+#[test]
+fn a_baseline_accepts_one_exact_import_in_one_boundary() {
+    let wheel = "=== acme-1.0-py3-none-any.whl\n--- acme/__init__.py\n--- acme/lib/__init__.py\n\
+                 --- acme/lib/secret.py\n--- acme/cli.py\nimport acme.lib\n";
+    let forbid = "[[forbid]]\nfrom = ['acme.cli']\nto = ['acme.lib']\n";
+    let workspace =
+        after("init --baseline --append", &format!("=== wheelgate.toml\n{forbid}{wheel}"));
+    let entry =
+        "boundary = \"acme.cli -> acme.lib\"\nimporter = \"acme.cli\"\nimported = \"acme.lib\"\n";
+    assert!(policy(&workspace).contains(entry), "{}", policy(&workspace));
+    rebuild(&workspace, &format!("{wheel}import acme.lib.secret\n"));
+    assert_eq!(errors(&workspace, ""), ["error forbidden-import acme.lib.secret acme/cli.py:2"]);
+}
+
+#[test]
+fn a_private_project_is_not_released() {
+    let private =
+        "=== bench-1.0-py3-none-any.whl\nClassifier: Private :: Do Not Upload\n--- bench.py\n";
+    let workspace = after("init", &format!("{FAMILY}{private}"));
+    assert!(policy(&workspace).contains("distributions = [\"acme-kernel\", \"acme-tools\"]\n"));
+    assert_eq!(errors(&workspace, ""), [""; 0]);
+    let released = workspace.run("release --no-smoke --format json").findings();
+    assert!(released.iter().any(|it| it.starts_with("error index-refusal")), "{released:?}");
+    assert!(!policy(&after("init", private)).contains("[release]"));
+}
+
+#[test]
+fn a_metapackage_owns_no_shared_namespace() {
+    let extends = "__path__ = __import__('pkgutil').extend_path(__path__, __name__)";
+    let part = "=== acme_cloud_db-1.0-py3-none-any.whl\n--- acme/cloud/db/__init__.py\n\
+                === acme_cloud_mail-1.0-py3-none-any.whl\n--- acme/cloud/mail/__init__.py\n";
+    for (name, file) in [
+        ("acme", "acme/py.typed"),
+        ("acme", "acme/__init__.py"),
+        ("acme", "acme/cloud/py.typed"),
+        ("acme_cloud", "acme/cloud/py.typed"),
+        ("acme_cloud", "acme/cloud/__init__.py"),
+        ("acme_cloud", &format!("acme/cloud/__init__.py\n{extends}")),
+    ] {
+        let meta =
+            format!("=== {name}-1.0-py3-none-any.whl\nRequires-Dist: acme-cloud-db\n--- {file}\n");
+        let written = policy(&after("init", &format!("{part}{meta}")));
+        assert!(written.contains("owns = [\"acme.cloud.db\"]"), "{written}");
+        for shared in ["owns = [\"acme\"]", "owns = [\"acme.cloud\"]"] {
+            assert!(!written.contains(shared), "{name} {file}\n{written}");
+        }
+    }
+}

@@ -27,7 +27,10 @@ fn a_policy_of_version_1_opens_whole() {
     assert_eq!(Vec::from_iter(independent), [true, false, true]);
     assert_eq!(policy.acyclic[0].depth, Some(2));
     assert!(policy.sys_modules.unwrap().writers.matches("tests/conftest.py"));
-    assert_eq!(Vec::from_iter(policy.allow.iter().map(|entry| entry.optional)), [true, false]);
+    assert_eq!(
+        Vec::from_iter(policy.allow.iter().map(|entry| entry.optional)),
+        [true, false, false]
+    );
 }
 
 /// The keys of each table in a document.
@@ -68,6 +71,22 @@ fn a_mistake_is_named_with_its_line() {
         ("max-python = \u{201c}3.10\u{201d}", "(the character there is U+201C)"),
         ("[wheel]\nforbid = ['a\\b']", "separate folders with `/`"),
         ("[[allow]]\nrule = 'junk-file'", ":1: missing key `reason`"),
+        (
+            "[release]\nchangelog = 'x'",
+            "`changelog`; the keys here are `distributions`, `lockstep`",
+        ),
+        ("[rules]\nspelling = 'off'", "`spelling`; `wheelgate explain` lists them all"),
+        ("namespaces = []\n[tool.wheelgate.rules]", ":1: `namespaces` is outside [tool.wheelgate]"),
+        ("[wheelgate]\nnamespaces = []", ":1: [wheelgate] is not read as the policy"),
+        ("[[acyclic]]\npackages = []", ":2: `packages` must name a package"),
+        ("[[layers]]\norder = []", ":2: `order` must name a layer"),
+        ("[distribution.acme]\nworks-without = ['torch>=2']", "give the name alone"),
+        ("[[allow]]\nrule = 'junk-file'\nreason = 'x'\nimported = 'a'", ":4: `importer` and"),
+        (
+            "[[acyclic]]\nname = 'no circles'\npackages = ['acme']\n\
+             [[allow]]\nrule = 'import-cycle'\nreason = 'x'\nboundary = 'no circle'",
+            ":7: the policy has no `import-cycle` boundary named `no circle`; did you mean `no circles`?",
+        ),
         ("[distribution.acne]", ":1: no distribution of this run is named `acne`"),
     ] {
         workspace.write("wheelgate.toml", text);
@@ -89,4 +108,59 @@ fn the_nearest_policy_is_in_force_up_to_the_root() {
         crate::support::Ran::of(&mut command).code
     };
     assert_eq!([code("a", &[]), code("a", &["--no-config"]), code("b", &[])], [0, 1, 1]);
+}
+
+#[test]
+fn a_policy_that_would_be_overlooked_is_refused() {
+    for (file, text, complaint) in [
+        ("pyproject.toml", "[tool.Wheelgate]", ":1: [tool.Wheelgate] is not read"),
+        ("pyproject.toml", "[tool.wheel-gate.rules]", "the table is [tool.wheelgate]"),
+        ("pyproject.toml", "[tools.wheelgate]", "[tools.wheelgate] is not read"),
+        ("pyproject.toml", "[tool.wheelgate]\n[[tool.weelgate.forbid]]", ":2: [tool.weelgate]"),
+        (
+            "pyproject.toml",
+            "[tool.wheelgate]\n[[acyclic]]\npackages = ['acme']",
+            ":2: `acyclic` is outside [tool.wheelgate], which holds this file's policy; write it as",
+        ),
+        ("Wheelgate.toml", "", "rename it to `wheelgate.toml`"),
+        (".wheelgate.toml", "", "rename it to `wheelgate.toml`"),
+        ("wheelgate.toml.txt", "", "rename it to `wheelgate.toml`"),
+    ] {
+        let workspace = Workspace::new(WHEEL);
+        workspace.write(file, text);
+        // Where the file system ignores case, that is the policy's name.
+        if workspace.path("wheelgate.toml").exists() {
+            continue;
+        }
+        let ran = workspace.run("check");
+        assert!(ran.code == 2 && ran.stderr.contains(complaint), "{file} {text}: {}", ran.stderr);
+        assert_eq!(workspace.run("check --no-config").code, 1);
+    }
+}
+
+#[test]
+fn the_files_and_tables_of_others_are_left_alone() {
+    let off = "[tool.wheelgate.rules]\nundeclared-import = 'off'\n";
+    for (file, text, code) in [
+        ("pyproject.toml", &*format!("[wheel]\nuniversal = true\n[tool.ruff]\n{off}"), 0),
+        ("wheelgate.toml", off, 0),
+        ("pyproject.toml", "[dependency-groups]\nwheelgate = ['wheelgate']\n[tool.wheel]", 1),
+        ("pyproject.toml", "not TOML", 1),
+        ("wheelgate.toml~", "", 1),
+        ("wheelgate2.toml", "", 1),
+        ("wheelgate.schema.json", "", 1),
+    ] {
+        let workspace = Workspace::new(WHEEL);
+        workspace.write(file, text);
+        assert_eq!(workspace.run("check").code, code, "{file} {text}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_no_policy_is_refused() {
+    let workspace = Workspace::new(WHEEL);
+    std::os::unix::fs::symlink("gone.toml", workspace.path("wheelgate.toml")).unwrap();
+    let ran = workspace.run("check");
+    assert!(ran.code == 2 && ran.stderr.contains("a link to gone.toml"), "{}", ran.stderr);
 }

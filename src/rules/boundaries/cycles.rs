@@ -1,6 +1,6 @@
 //! Cycles in a graph of numbered nodes, found without recursion.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
@@ -69,9 +69,47 @@ pub fn shortest_cycle(
     None
 }
 
+/// A rank for each node, such that few edges lead to a lower one; without those there is no cycle.
+/// This is the greedy order of Eades, Lin and Smyth. The names break ties.
+pub fn downhill_order(names: &[&str], edges: &[(usize, usize)]) -> Vec<usize> {
+    // By node: its successors and its predecessors, and how many of each have no rank yet.
+    let mut neighbours = vec![[Vec::new(), Vec::new()]; names.len()];
+    for &(from, to) in edges {
+        neighbours[from][0].push(to);
+        neighbours[to][1].push(from);
+    }
+    let mut degrees: Vec<_> = neighbours.iter().map(|it| it.each_ref().map(Vec::len)).collect();
+    // First a node that leads nowhere, then one that nothing leads to, then the most outgoing.
+    let priority = |node: usize, [outgoing, incoming]: [usize; 2]| {
+        (outgoing > 0, incoming > 0, incoming as isize - outgoing as isize, names[node], node)
+    };
+    let mut waiting: BTreeSet<_> = (0..names.len()).map(|it| priority(it, degrees[it])).collect();
+    let (mut ranks, mut free) = (vec![0; names.len()], 0..names.len());
+    while let Some((leads_on, .., node)) = waiting.pop_first() {
+        ranks[node] = if leads_on { free.next() } else { free.next_back() }.unwrap_or_default();
+        for (side, others) in neighbours[node].iter().enumerate() {
+            for &other in others {
+                if waiting.remove(&priority(other, degrees[other])) {
+                    degrees[other][1 - side] -= 1;
+                    waiting.insert(priority(other, degrees[other]));
+                }
+            }
+        }
+    }
+    ranks
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_order_goes_against_the_one_edge_that_all_circles_share() {
+        let edges = [(3, 1), (3, 2), (3, 0), (1, 2), (1, 0), (2, 0), (0, 3)];
+        let ranks = downhill_order(&["a", "b", "c", "d"], &edges);
+        let uphill = edges.into_iter().filter(|&(from, to)| ranks[from] > ranks[to]);
+        assert_eq!(Vec::from_iter(uphill), [(0, 3)]);
+    }
 
     #[test]
     fn finds_each_circle_and_its_shortest_round() {

@@ -4,7 +4,7 @@ use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::{Chains, Head, Node};
 use crate::model::{Absent, Distribution, Run};
-use crate::policy::{Forbid, Level, ModulePattern};
+use crate::policy::{Forbid, Level, ModulePattern, WORKS_WITHOUT};
 use crate::python::Timing;
 use crate::rules::{Check, Report, Rule};
 use crate::words::listed;
@@ -15,15 +15,15 @@ pub const RULE: Rule = Rule {
     summary: "A chain of imports that `[[forbid]]` or `works-without` rules out",
     explanation: "\
 A chain of imports leads from a `[[forbid]]`'s `from` to its `to`, and not by way of its `through`. \
-Chains are followed across all the distributions of the run, and through the initializers of \
+Chains are followed across all the distributions of the run, and through the `__init__.py` of \
 parent packages. The finding is at the import that enters the forbidden module, and shows the \
 shortest chain to it.
 
 For `works-without`, a listed project is imported at import time, guarded or not, or is imported \
 in a function by a module that `lazy-importers` does not list.
 
-An `[[allow]]` with the importer's `path` and the imported module as `subject` takes that one \
-import out of the graph, wherever in a chain it lies. `docs/boundaries.md` has recipes.",
+An `[[allow]]` with `boundary`, `importer` and `imported` takes that one \
+import out of the boundary's graph, wherever in a chain it lies. `docs/boundaries.md` has recipes.",
     needs: GRAPH,
     check: Check::Whole(check),
 };
@@ -84,7 +84,15 @@ fn check_forbid(run: &Run, forbid: &Forbid, chains: &mut Chains, report: &mut Re
     };
     let counted =
         Counted { import_time_only: forbid.import_time_only, type_checking: forbid.type_checking };
-    let search = Search { run, rule: &RULE, counted, direct_only: forbid.direct_only, role: &role };
+    let boundary = &forbid.label();
+    let search = Search {
+        run,
+        rule: &RULE,
+        boundary,
+        counted,
+        direct_only: forbid.direct_only,
+        role: &role,
+    };
     search.report(&sources, runs_first, chains, report, |crossing| {
         crossing.problem(&why).help(&help)
     });
@@ -104,8 +112,14 @@ fn check_works_without(
     let sources: Vec<Node> = nodes.filter(|&node| provided(run.name_of(node)).is_none()).collect();
     let why = format!(" at import time, and `{}` must work without it", dist.name());
     let help = "import it inside a function, in a module that `lazy-importers` lists";
-    let search =
-        Search { run, rule: &RULE, counted: Counted::IMPORT_TIME, direct_only: false, role: &role };
+    let search = Search {
+        run,
+        rule: &RULE,
+        boundary: WORKS_WITHOUT,
+        counted: Counted::IMPORT_TIME,
+        direct_only: false,
+        role: &role,
+    };
     search.report(
         &sources,
         |_| false,
@@ -137,7 +151,7 @@ fn check_works_without(
                 format!("go through one of those modules, or add \"{module}\" to `lazy-importers`");
             report.about(index).add(at_edge(
                 run,
-                Problem::new(imported, message).help(help),
+                Problem::new(imported, message).help(help).crossing(WORKS_WITHOUT, module),
                 importer,
                 edge,
             ));

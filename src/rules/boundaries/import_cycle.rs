@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::cycles::{components, shortest_cycle};
+use super::cycles::{components, downhill_order, shortest_cycle};
 use super::search::{Counted, at_edge, is_excepted};
 use super::{GRAPH, named, skip_unread};
 use crate::dotted;
@@ -24,8 +24,9 @@ each other in a circle; or the children of one of those do, and so on down to `d
 
 One tangle gives one finding, with a shortest circle in it. The finding says whether there is a \
 circle at import time, when a change in the order of imports can break it, or only by way of \
-deferred or typing imports. An `[[allow]]` with the importer's `path` and the imported module as \
-`subject` takes one import out of the graph.",
+deferred or typing imports. An `[[allow]]` with `boundary`, `importer` and `imported` takes one \
+import out of the graph, and `wheelgate init --baseline --append` writes enough of them to open every \
+circle.",
     needs: GRAPH,
     check: Check::Whole(check),
 };
@@ -43,6 +44,7 @@ struct Bridge<'r> {
 /// The children of every package in scope, numbered, and the imports between siblings.
 #[derive(Default)]
 struct Siblings<'r> {
+    boundary: String,
     names: Vec<&'r str>,
     bridges: Vec<Bridge<'r>>,
 }
@@ -55,6 +57,31 @@ fn check(run: &Run, report: &mut Report) {
     if !run.policy.acyclic.is_empty() {
         skip_unread(run, report);
     }
+}
+
+/// Imports that, once they are allowed, leave no circle, each with its artifact. A finding shows
+/// only one import of its tangle.
+pub fn imports_that_close_circles(run: &Run) -> Vec<(usize, Problem)> {
+    let mut problems = Vec::new();
+    for acyclic in &run.policy.acyclic {
+        let siblings = Siblings::new(run, acyclic);
+        let (_, component) = siblings.graph(|bridge| !bridge.is_excepted);
+        let is_tangled =
+            |it: &&Bridge<'_>| !it.is_excepted && component[it.from] == component[it.to];
+        let mut tangled: Vec<&Bridge<'_>> = siblings.bridges.iter().filter(is_tangled).collect();
+        // An import weighs once, however many lines and artifacts repeat it.
+        tangled.sort_by_key(|it| (run.name_of(it.importer), it.imported));
+        let distinct = tangled.chunk_by(|a, b| {
+            (run.name_of(a.importer), a.imported) == (run.name_of(b.importer), b.imported)
+        });
+        let edges: Vec<_> = distinct.map(|same| (same[0].from, same[0].to)).collect();
+        let rank = downhill_order(&siblings.names, &edges);
+        let suffix = named(acyclic.name.as_ref());
+        let uphill = tangled.into_iter().filter(|bridge| rank[bridge.from] > rank[bridge.to]);
+        problems
+            .extend(uphill.map(|it| (it.importer.dist, siblings.on_a_circle(run, it, &suffix))));
+    }
+    problems
 }
 
 fn is_in_scope(acyclic: &Acyclic, package: &str) -> bool {
@@ -71,7 +98,7 @@ impl<'r> Siblings<'r> {
             import_time_only: acyclic.import_time_only,
             type_checking: acyclic.type_checking,
         };
-        let mut siblings = Self::default();
+        let mut siblings = Self { boundary: acyclic.label(), ..Self::default() };
         let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
         for importer in run.graph.nodes() {
             for edge in run.graph.edges(importer).iter().filter(|edge| counted.counts(edge)) {
@@ -97,7 +124,7 @@ impl<'r> Siblings<'r> {
                     importer,
                     imported,
                     edge,
-                    is_excepted: is_excepted(run, &RULE, importer, imported),
+                    is_excepted: is_excepted(run, (&RULE, &siblings.boundary), importer, imported),
                 });
             }
         }
@@ -115,24 +142,25 @@ impl<'r> Siblings<'r> {
         (successors, component)
     }
 
+    fn on_a_circle(&self, run: &Run, bridge: &Bridge<'_>, suffix: &str) -> Problem {
+        let message = format!("the import of `{}` lies on a circle{suffix}", bridge.imported);
+        self.at(run, Problem::new(bridge.imported, message), bridge)
+    }
+
+    fn at(&self, run: &Run, problem: Problem, bridge: &Bridge<'_>) -> Problem {
+        let problem = problem.crossing(&self.boundary, run.name_of(bridge.importer));
+        at_edge(run, problem, bridge.importer, bridge.edge)
+    }
+
     fn report(&self, run: &Run, suffix: &str, chains: &mut Chains, report: &mut Report) {
-        // An exception is in use for as long as its import lies on a circle.
+        // An allow entry is in use for as long as its import lies on a circle.
         let (_, whole) = self.graph(|_| true);
         for bridge in self
             .bridges
             .iter()
             .filter(|bridge| bridge.is_excepted && whole[bridge.from] == whole[bridge.to])
         {
-            let problem = Problem::new(
-                bridge.imported,
-                format!("the import of `{}` lies on a circle{suffix}", bridge.imported),
-            );
-            report.about(bridge.importer.dist).add(at_edge(
-                run,
-                problem,
-                bridge.importer,
-                bridge.edge,
-            ));
+            report.about(bridge.importer.dist).add(self.on_a_circle(run, bridge, suffix));
         }
 
         let (successors, component) = self.graph(|bridge| !bridge.is_excepted);
@@ -173,7 +201,7 @@ impl<'r> Siblings<'r> {
             let problem = Problem::new(last.imported, message)
                 .chain(chains.take(backwards))
                 .help("remove one of these imports, or move what they share into a new module");
-            report.about(last.importer.dist).add(at_edge(run, problem, last.importer, last.edge));
+            report.about(last.importer.dist).add(self.at(run, problem, last));
         }
     }
 }

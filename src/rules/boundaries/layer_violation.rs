@@ -17,8 +17,8 @@ pub const RULE: Rule = Rule {
 A module of one layer imports a higher layer, or a sibling that it must be independent of, directly \
 or by way of modules that are in no layer. With `exhaustive`, a child of a container is in no layer.
 
-Move the shared code down, or pass it in from above. An `[[allow]]` with the importer's `path` and \
-the imported module as `subject` accepts one import.",
+Move the shared code down, or pass it in from above. An `[[allow]]` with `boundary`, `importer` \
+and `imported` accepts one import.",
     needs: GRAPH,
     check: Check::Whole(check),
 };
@@ -76,7 +76,7 @@ fn check_container(
     chains: &mut Chains,
     report: &mut Report,
 ) {
-    let suffix = named(layers.name.as_ref());
+    let (suffix, boundary) = (named(layers.name.as_ref()), &layers.label());
     let mut groups: BTreeMap<Group<'_>, Vec<Node>> = BTreeMap::new();
     for &node in nodes {
         let (name, dist) = (run.name_of(node), &run.distributions[node.dist]);
@@ -89,7 +89,8 @@ fn check_container(
                 let problem = Problem::new(
                     name,
                     format!("`{name}` is in none of the layers of `{container}`{suffix}"),
-                );
+                )
+                .crossing(boundary, name);
                 report.about(node.dist).add(
                     dist.in_module(problem, node.module)
                         .help(format!("add \"{}\" to `order`", dotted::last(name))),
@@ -113,7 +114,8 @@ fn check_container(
             Some(_) => Role::Stop,
             None => Role::Neutral,
         };
-        let search = Search { run, rule: &RULE, counted, direct_only: false, role: &role };
+        let search =
+            Search { run, rule: &RULE, boundary, counted, direct_only: false, role: &role };
         search.report(
             &sources,
             |_| false,

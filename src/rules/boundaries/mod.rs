@@ -3,8 +3,7 @@
 mod cycles;
 pub(super) mod forbidden_import;
 pub(super) mod forbidden_requirement;
-pub(crate) mod idle;
-pub(super) mod import_cycle;
+pub(crate) mod import_cycle;
 pub(super) mod layer_violation;
 pub(super) mod private_import;
 mod search;

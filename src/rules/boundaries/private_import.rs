@@ -36,6 +36,7 @@ fn check(run: &Run, report: &mut Report) {
             if let Some(problem) = unlisted(run, importer, &edge.head)
                 .or_else(|| underscored(run, importer, &edge.head))
             {
+                let problem = Problem { importer: Some(run.name_of(importer).into()), ..problem };
                 report.about(importer.dist).add(at_edge(run, problem, importer, edge));
             }
         }
@@ -92,8 +93,7 @@ fn underscored(run: &Run, importer: Node, head: &Head) -> Option<Problem> {
     let (importer, imported) = (run.name_of(importer), run.name_of(*head));
     let is_private = |name: &&str| dotted::last(name).starts_with('_') && !name.ends_with("__");
     let owner = dotted::prefixes(imported).rfind(is_private).and_then(dotted::parent)?;
-    let is_listed =
-        run.policy.private_modules.iter().any(|package| package.get_ref().matches(owner));
+    let is_listed = run.policy.private_modules.iter().any(|package| package.matches(owner));
     (is_listed && !dotted::is_within(importer, owner)).then(|| {
         let problem = Problem::new(
             imported,

@@ -9,7 +9,7 @@ use crate::findings::Problem;
 use crate::imports::{Chains, Edge, Head, Node};
 use crate::model::Run;
 use crate::python::{Site, Timing};
-use crate::rules::exceptions::covers;
+use crate::rules::exceptions::is_allowed_import;
 use crate::rules::{Report, Rule};
 
 /// Which imports count.
@@ -45,6 +45,8 @@ pub enum Role {
 pub struct Search<'a> {
     pub run: &'a Run,
     pub rule: &'a Rule,
+    /// What allow entries call the boundary.
+    pub boundary: &'a str,
     pub counted: Counted,
     pub direct_only: bool,
     pub role: &'a dyn Fn(&str) -> Role,
@@ -81,18 +83,24 @@ impl Frontier {
     }
 }
 
+/// Which modules lead somewhere forbidden, allow entries aside. Each is explored once.
+#[derive(Default)]
+struct Prospects {
+    explored: FxHashSet<Visit>,
+    importers: FxHashMap<Visit, Vec<Visit>>,
+    leading_on: FxHashSet<Visit>,
+}
+
 /// Points a problem at an import.
 pub fn at_edge(run: &Run, problem: Problem, importer: Node, edge: &Edge) -> Problem {
     run.distributions[importer.dist].at(problem, importer.module, edge.site)
 }
 
-/// Whether an `[[allow]]` takes this one import out of a rule's graph.
-pub fn is_excepted(run: &Run, rule: &Rule, importer: Node, imported: &str) -> bool {
+/// Whether an `[[allow]]` takes this one import out of a boundary's graph.
+pub fn is_excepted(run: &Run, boundary: (&Rule, &str), importer: Node, imported: &str) -> bool {
     let dist = &run.distributions[importer.dist];
-    let mut exceptions =
-        run.policy.allow.iter().filter(|exception| exception.rule.get_ref() == rule.name);
-    exceptions
-        .any(|exception| covers(exception, Some(dist), imported, dist.file_of(importer.module)))
+    let importer = (dist, run.name_of(importer), dist.file_of(importer.module));
+    is_allowed_import(&run.policy, boundary, importer, imported)
 }
 
 impl Search<'_> {
@@ -120,16 +128,19 @@ impl Search<'_> {
         }
 
         let mut reported = FxHashSet::default();
+        let mut prospects = Prospects::default();
         while let Some(visit) = frontier.waiting.pop_front() {
             let (importer, source) = (visit.0, frontier.arrivals[&visit].source);
             for edge in self.edges(visit) {
                 let mut onward = Vec::new();
                 let crossed = self.follow(visit, edge, &mut onward);
-                // An exception on an earlier link is in use for as long as the link leads somewhere forbidden.
+                // An allow entry for an earlier link is in use for as long as the link leads somewhere forbidden.
                 let link = onward.first().map(|(head, _)| run.name_of(*head));
-                let excepted = link.filter(|head| is_excepted(run, self.rule, importer, head));
+                let excepted = link
+                    .filter(|head| is_excepted(run, (self.rule, self.boundary), importer, head));
                 let imported = match excepted {
-                    Some(head) => (crossed.is_some() || self.leads_on(onward)).then_some(head),
+                    Some(head) => (crossed.is_some() || self.leads_on(&onward, &mut prospects))
+                        .then_some(head),
                     None => {
                         onward.into_iter().for_each(|next| {
                             frontier.reach(next, Some((visit, Some(edge.site))), source)
@@ -143,7 +154,8 @@ impl Search<'_> {
                         source: run.name_of(source),
                         importer: run.name_of(importer),
                         imported,
-                    });
+                    })
+                    .crossing(self.boundary, run.name_of(importer));
                     let backwards =
                         std::iter::successors(Some((visit, Some(edge.site))), |(visit, _)| {
                             frontier.arrivals[visit].from
@@ -208,17 +220,29 @@ impl Search<'_> {
         None
     }
 
-    /// Whether any chain from these modules breaks the boundary, exceptions aside.
-    fn leads_on(&self, mut waiting: Vec<Visit>) -> bool {
-        let mut seen = FxHashSet::default();
+    /// Whether any chain from these modules breaks the boundary, allow entries aside.
+    fn leads_on(&self, starts: &[Visit], prospects: &mut Prospects) -> bool {
+        let Prospects { explored, importers, leading_on } = prospects;
+        let (mut waiting, mut guilty) = (starts.to_vec(), Vec::new());
         while let Some(visit) = waiting.pop() {
-            if seen.insert(visit)
-                && self.edges(visit).any(|edge| self.follow(visit, edge, &mut waiting).is_some())
-            {
-                return true;
+            if !explored.insert(visit) {
+                continue;
             }
+            let mut onward = Vec::new();
+            if self.edges(visit).any(|edge| self.follow(visit, edge, &mut onward).is_some())
+                || onward.iter().any(|next| leading_on.contains(next))
+            {
+                guilty.push(visit);
+                continue;
+            }
+            onward.iter().for_each(|next| importers.entry(*next).or_default().push(visit));
+            waiting.extend(onward);
         }
-        false
+        while let Some(visit) = guilty.pop() {
+            leading_on.insert(visit);
+            guilty.extend(importers.remove(&visit).unwrap_or_default());
+        }
+        starts.iter().any(|start| leading_on.contains(start))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
     name: "oversized",
-    default: Level::Warning,
+    default: Level::Error,
     summary: "An artifact over a size budget, or heavy with debug symbols",
     explanation: "\
 The artifact is over a budget that the policy sets in `[wheel]` or `[sdist]`: `max-size`, \
@@ -19,7 +19,7 @@ The artifact is over a budget that the policy sets in `[wheel]` or `[sdist]`: `m
 `index-refusal` knows the limit of PyPI. A sudden excess usually means that something was included \
 by mistake.
 
-Without a policy, it reports debug symbols that weigh at least 10 MiB and a quarter of the unpacked \
+Without a policy, it warns of debug symbols that weigh at least 10 MiB and a quarter of the unpacked \
 wheel, which is what an unstripped or debug build looks like. `debug-symbols` reports any amount.
 
 Leave out what is not needed, strip the binaries, or raise the budget.",
@@ -72,7 +72,9 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
 
     let debug_size = debug_symbols::total_size(dist);
     if debug_size >= NOTABLE_DEBUG_SIZE.max(unpacked_size / 4) {
-        report.extend(debug_symbols::problems(dist));
+        // Nobody set this budget, so it is an error only if the policy makes the rule one.
+        let is_unasked = !run.policy.rules.contains_key(RULE.name);
+        report.extend(debug_symbols::problems(dist).map(|it| it.doubtful_if(is_unasked)));
     }
 }
 
