@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::Verdict;
 use super::options::RunOptions;
 use super::output::ReportOptions;
+use crate::file::Guard;
 use crate::findings::FindingCollector;
 use crate::load::ReadPlan;
 
@@ -26,8 +27,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Verdict {
     let (run, selection) = args.run.load(&args.paths, ReadPlan::LISTING)?;
+    let reporter = args.report.reporter(&mut Guard::of(&run))?;
     let outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
-    let verdict = args.report.emit(&outcome, &run);
+    let verdict = reporter.emit(&outcome, &run);
     // The process is about to end, and freeing a large run's facts takes measurable time.
     std::mem::forget(run);
     verdict

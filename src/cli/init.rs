@@ -4,7 +4,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::options::{RunOptions, run_under};
 use super::{Verdict, output};
-use crate::file;
+use crate::file::Guard;
 use crate::findings::FindingCollector;
 use crate::init::{self, Bench};
 use crate::policy::{FILE_NAME, Policy};
@@ -84,13 +84,18 @@ pub fn run(args: &Args) -> Verdict {
         );
     }
 
-    let write = if args.force || args.append { file::replace } else { file::create };
-    write(&path, text.as_bytes()).with_context(|| format!("cannot write {shown}"))?;
+    let mut guard = Guard::of(&run);
+    let file = if args.append { guard.longer_policy(&path) } else { guard.new_policy(&path) }?;
+    match args.force || args.append {
+        true => file.replace(text.as_bytes())?,
+        false => file.create(text.as_bytes())?,
+    }
     if !output::is_quiet() {
         output::print(|out| writeln!(out, "{}", notes.join("\n")))?;
     }
     if !is_complete {
-        output::complain(BAD, "error", "no exception covers some errors; see `wheelgate check`");
+        let why = "a baseline does not accept some of what is wrong, such as a secret";
+        output::complain(BAD, "error", &format!("{why}; see `wheelgate check`"));
     }
     Ok(is_complete)
 }

@@ -7,6 +7,7 @@ use super::Verdict;
 use super::options::RunOptions;
 use super::output::{self, complain};
 use crate::api::Inventory;
+use crate::file::Guard;
 use crate::findings::{FindingCollector, Outcome};
 use crate::inspect::drawing::{self, Language};
 use crate::inspect::packages::Packages;
@@ -103,8 +104,11 @@ fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
 
 fn write_page(path: &Path, run: &Run, outcome: &Outcome) -> anyhow::Result<()> {
     let page = page::render(run, outcome)?;
-    output::save(path, outcome, page.as_bytes())?;
     report_damage(run);
+    if output::is_standard_output(path) {
+        return output::print_unchanged(page.as_bytes());
+    }
+    Guard::of(run).output(path, "the page")?.replace(page.as_bytes())?;
     output::print(|out| {
         writeln!(out, "wrote {}", plain(&path.to_string_lossy()))?;
         text::write_verdict(outcome, out)

@@ -72,7 +72,12 @@ enum Command {
 type Verdict = anyhow::Result<bool>;
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    output::escape_panics();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(message) => return output::usage(&message),
+    };
+    match run(cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {

@@ -1,22 +1,25 @@
 //! Where reports go.
 
-use std::fs::OpenOptions;
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{ColorChoice, StripStream};
 use anstyle::Style;
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
 use super::Verdict;
+use crate::checkout;
+use crate::credentials::mask;
+use crate::file::{Destination, Guard};
 use crate::findings::{Outcome, Status};
-use crate::load::Input;
 use crate::model::Run;
 use crate::report::escape::plain;
-use crate::report::style::DOUBTFUL;
+use crate::report::style::{BAD, DOUBTFUL};
 use crate::report::{self, Format, Places};
-use crate::{checkout, file};
 
 /// GitHub drops a step's summary of more than 1 MiB.
 const JOB_SUMMARY_ROOM: usize = 900_000;
@@ -62,9 +65,30 @@ pub struct ReportOptions {
 }
 
 impl ReportOptions {
+    /// Refuses a file that may not be written. It is called before the slow part of a command.
+    pub fn reporter(&self, guard: &mut Guard) -> anyhow::Result<Reporter> {
+        let file = self.output.as_deref().filter(|path| !is_standard_output(path));
+        let file = file.map(|path| guard.output(path, "the report")).transpose()?;
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
+            .filter(|path| self.format == Format::Github && !path.is_empty())
+            .and_then(|path| or_warn(guard.output(Path::new(&path), "the job summary")));
+        Ok(Reporter { format: self.format, file, summary })
+    }
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub struct Reporter {
+    format: Format,
+    file: Option<Destination>,
+    summary: Option<Destination>,
+}
+
+impl Reporter {
     pub fn emit(&self, outcome: &Outcome, run: &Run) -> Verdict {
-        let file = self.output.as_deref().filter(|path| *path != Path::new("-"));
-        let shown = if file.is_some() { Format::Text } else { self.format };
+        let shown = if self.file.is_some() { Format::Text } else { self.format };
         let is_hushed = is_quiet()
             && matches!(shown, Format::Text | Format::Concise)
             && outcome.passed()
@@ -80,47 +104,25 @@ impl ReportOptions {
         } else {
             print(|out| report::write(outcome, run, &places, shown, out))
         };
-        if self.format == Format::Github {
-            write_job_summary(outcome, &places);
+        if let Some(summary) = &self.summary {
+            or_warn(summary.append(|size| {
+                let mut text = b"\n".to_vec();
+                let room = JOB_SUMMARY_ROOM.saturating_sub(size as usize);
+                report::markdown::write(outcome, &places, room, &mut text).map(|()| text)
+            }));
         }
-        if let Some(path) = file {
+        if let Some(file) = &self.file {
             let mut unstyled = StripStream::new(Vec::new());
             report::write(outcome, run, &places, self.format, &mut unstyled)?;
-            save(path, outcome, &unstyled.into_inner())?;
+            file.replace(&unstyled.into_inner())?;
         }
         printed.map(|()| outcome.passed())
     }
 }
 
-/// Writes a report to a file, unless that would destroy one of the run's inputs.
-pub fn save(path: &Path, outcome: &Outcome, report: &[u8]) -> anyhow::Result<()> {
-    let write = || {
-        // `--output dist/*` is an easy slip.
-        ensure!(Input::recognize(path).is_none(), "it is named like an artifact");
-        let real = |path: &Path| path.canonicalize().ok();
-        let policy = outcome.policy.as_deref().and_then(|policy| real(Path::new(policy)));
-        ensure!(policy.is_none() || policy != real(path), "it is the policy");
-        Ok(file::replace(path, report)?)
-    };
-    write().with_context(|| format!("cannot write the report to {}", path.display()))
-}
-
 /// The log has the whole report too, so a summary that cannot be written changes no verdict.
-fn write_job_summary(outcome: &Outcome, places: &Places) {
-    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
-        return;
-    };
-    let append = || {
-        let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
-        let room = JOB_SUMMARY_ROOM.saturating_sub(file.metadata()?.len() as usize);
-        let mut summary = b"\n".to_vec();
-        report::markdown::write(outcome, places, room, &mut summary)?;
-        file.write_all(&summary)
-    };
-    if let Err(error) = append() {
-        let message = format!("cannot write the job summary to {}: {error}", path.display());
-        complain(DOUBTFUL, "warning", &message);
-    }
+fn or_warn<T>(result: anyhow::Result<T>) -> Option<T> {
+    result.inspect_err(|error| complain(DOUBTFUL, "warning", &format!("{error:#}"))).ok()
 }
 
 /// Writes to standard output, with styles only where they are wanted. A reader that has gone
@@ -128,8 +130,16 @@ fn write_job_summary(outcome: &Outcome, places: &Places) {
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut text = Vec::new();
     write(&mut text)?;
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(&text).and_then(|()| stdout.flush()) {
+    send(anstream::stdout().lock(), &text)
+}
+
+/// For a document with no styles, whose control characters are its own.
+pub fn print_unchanged(document: &[u8]) -> anyhow::Result<()> {
+    send(io::stdout().lock(), document)
+}
+
+fn send(mut stdout: impl Write, text: &[u8]) -> anyhow::Result<()> {
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -140,4 +150,23 @@ pub fn complain(style: Style, label: &str, message: &str) {
     let lines: Vec<_> = message.lines().map(plain).collect();
     // With standard error gone too, the exit code is all that is left to say it.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", lines.join("\n"));
+}
+
+/// Prints the help, the version or a usage error, which may quote an argument.
+pub fn usage(message: &clap::Error) -> ExitCode {
+    let _ = match mask(&message.to_string()) {
+        Cow::Owned(masked) if message.use_stderr() => write!(anstream::stderr(), "{masked}"),
+        _ => message.print(),
+    };
+    ExitCode::from(message.exit_code() as u8)
+}
+
+/// A panic's message may quote an artifact.
+pub fn escape_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        let trace =
+            Some(Backtrace::capture()).filter(|it| it.status() == BacktraceStatus::Captured);
+        let trace = trace.map(|trace| format!("\n{trace}")).unwrap_or_default();
+        complain(BAD, "error", &format!("wheelgate {panic}{trace}"));
+    }));
 }

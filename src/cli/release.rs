@@ -6,6 +6,7 @@ use super::options::RunOptions;
 use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
 use super::{Verdict, inputs};
+use crate::file::Guard;
 use crate::findings::{FindingCollector, Status};
 use crate::load::{Loaded, ReadPlan, Surroundings};
 use crate::model::Run;
@@ -62,8 +63,11 @@ pub fn run(args: &Args) -> Verdict {
         changelog: args.changelog.as_deref().map(changelog).transpose()?,
         previous: (!args.previous.is_empty()).then(|| previous(args)).transpose()?,
     };
-    let checksums =
-        args.checksums.as_ref().map(|file| Checksums::prepare(file, &run)).transpose()?;
+    let mut guard = Guard::of(&run);
+    args.changelog.iter().for_each(|file| guard.protect(file, "the changelog"));
+    let checksums = args.checksums.as_ref().map(|file| guard.output(file, "the checksums"));
+    let checksums = checksums.map(|file| Checksums::prepare(file?, &run)).transpose()?;
+    let reporter = args.report.reporter(&mut guard)?;
 
     let strict = args.run.strict;
     let mut judge = FindingCollector::new(&run, &selection).check();
@@ -80,7 +84,7 @@ pub fn run(args: &Args) -> Verdict {
     if let Some(checksums) = checksums {
         outcome.checklist.push(checksums.write_if(outcome.passed())?);
     }
-    args.report.emit(&outcome, &run)
+    reporter.emit(&outcome, &run)
 }
 
 fn changelog(path: &Path) -> anyhow::Result<(String, String)> {

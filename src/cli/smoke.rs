@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Verdict;
 use super::options::RunOptions;
 use super::output::ReportOptions;
+use crate::file::Guard;
 use crate::findings::{FindingCollector, Item, Selection};
 use crate::model::Run;
 use crate::packaging::normalize;
@@ -79,10 +80,11 @@ impl SmokeOptions {
 
 pub fn run(args: &Args) -> Verdict {
     let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
+    let reporter = args.report.reporter(&mut Guard::of(&run))?;
     selection.insist(&SMOKE_FAILURE);
     let mut judge = FindingCollector::new(&run, &selection);
     let checklist = args.smoke.smoke((&run, &selection), &args.run, &mut judge)?;
     let mut outcome = judge.finish(args.run.strict);
     outcome.checklist = checklist;
-    args.report.emit(&outcome, &run)
+    reporter.emit(&outcome, &run)
 }

@@ -1,6 +1,6 @@
 //! Recognizes files of credentials. A `Secret` says where one is, and never holds it.
 
-use super::shapes::{names_credential, token_length};
+use super::shapes::{self, Shape, looks_generated, names_credential, token_length};
 use crate::member::{file_name, parent};
 
 /// Files of credentials are small. A larger one is a data set or a certificate bundle.
@@ -62,6 +62,28 @@ pub fn find_secret(path: &str, bytes: &[u8]) -> Option<Secret> {
                 setting(line).is_some_and(|(_, value)| is_value(value))
             })
         }),
+    })
+}
+
+/// Whether prose has a token whose shape leaves no doubt.
+pub fn has_token(text: &str) -> bool {
+    shapes::find(text).into_iter().any(|(at, shape)| shape == Shape::Token && is_value(&text[at]))
+}
+
+/// Whether a URL that is meant for use has a password or a token in it. One in its query counts
+/// only for a download: a badge's is public.
+pub fn has_url_login(text: &str, is_download: bool) -> bool {
+    shapes::find(text).into_iter().any(|(at, shape)| {
+        let value = &text[at];
+        let is_secret = match shape {
+            Shape::Token | Shape::UrlPassword => true,
+            // Some hosts put the owner's name there, and again in the path.
+            Shape::UrlUser => {
+                value.len() >= 16 && looks_generated(value) && text.matches(value).count() == 1
+            }
+            Shape::NamedValue => is_download,
+        };
+        is_secret && is_value(value)
     })
 }
 
@@ -129,14 +151,7 @@ fn is_key_body(body: &str) -> bool {
 }
 
 fn holds_password(line: &str) -> bool {
-    let in_url = line.split("://").skip(1).any(|rest| {
-        let authority = rest.split(['/', ' ']).next().unwrap_or(rest);
-        authority.rsplit_once('@').is_some_and(|(user, _)| match user.split_once(':') {
-            Some((_, password)) => is_value(password),
-            None => is_known_token(user),
-        })
-    });
-    in_url
+    has_url_login(line, false)
         || setting(line).is_some_and(|(name, value)| {
             is_value(value)
                 && (is_known_token(value) || (names_secret(name) && !is_switch_or_place(value)))

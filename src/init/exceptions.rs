@@ -38,7 +38,9 @@ pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Amen
     let trial = bench.try_policy(policy)?;
     // An allow entry for a size budget would lift it for good.
     let is_narrow = |defect: &&Defect| !(defect.rule == "oversized" && defect.path.is_none());
-    add(policy, table, &Vec::from_iter(trial.defects.iter().filter(is_narrow)), &BASELINE, bench)
+    // One for a harmless `.env` would also accept the token that is put in it later.
+    let defects = trial.defects.iter().filter(is_narrow).filter(|it| it.rule != "secret-file");
+    add(policy, table, &Vec::from_iter(defects), &BASELINE, bench)
 }
 
 pub(super) fn add(

@@ -1,38 +1,29 @@
 //! `--checksums`: a file for `sha256sum -c`.
 
 use std::fs::File;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 
-use crate::file;
+use crate::file::{Destination, in_real_folder};
 use crate::findings::{Item, Status};
-use crate::load::Input;
 use crate::model::Run;
 use crate::packaging::Algorithm;
 use crate::rules::release::checklist::item;
 use crate::words::counted;
 
 pub struct Checksums {
-    /// As the user gave it.
-    shown: String,
-    /// With links resolved.
-    path: PathBuf,
+    file: Destination,
     lines: Vec<String>,
 }
 
 impl Checksums {
     /// Hashes the artifacts now, so that the sums are of what was checked whatever runs afterwards.
-    pub fn prepare(file: &Path, run: &Run) -> anyhow::Result<Self> {
-        let shown = file.display().to_string();
-        let path = file.canonicalize().or_else(|_| in_real_folder(file));
-        let path = path.with_context(|| format!("cannot write {shown}"))?;
-        ensure!(path.is_file() || !path.exists(), "cannot write {shown}: it is not a plain file");
-        ensure!(
-            Input::recognize(&path).is_none(),
-            "--checksums takes the file to write, and {shown} is named like an artifact"
-        );
+    pub fn prepare(file: Destination, run: &Run) -> anyhow::Result<Self> {
+        let path = file.path().canonicalize().or_else(|_| in_real_folder(file.path()));
+        let path = path.with_context(|| file.failure())?;
+        ensure!(path.is_file() || !path.exists(), "{}: it is not a plain file", file.failure());
         let folder = path.parent().unwrap_or(&path);
         // An artifact that cannot be read fails the release, so its line is never missed.
         let readable = run.distributions.par_iter().filter(|dist| dist.artifact.readable);
@@ -40,29 +31,24 @@ impl Checksums {
             let artifact = &dist.artifact.path;
             line(artifact, folder).with_context(|| format!("cannot hash {}", artifact.display()))
         });
-        Ok(Self { lines: lines.collect::<anyhow::Result<_>>()?, shown, path })
+        Ok(Self { lines: lines.collect::<anyhow::Result<_>>()?, file })
     }
 
     pub fn write_if(&self, passed: bool) -> anyhow::Result<Item> {
-        let shown = &self.shown;
+        let shown = self.file.path().display();
         if !passed {
-            let old =
-                if self.path.exists() { "; the file there is from an earlier run" } else { "" };
+            let old = if self.file.path().exists() {
+                "; the file there is from an earlier run"
+            } else {
+                ""
+            };
             let why = format!("the release failed, so {shown} was not written{old}");
             return Ok(item("checksums", Status::Skipped, why));
         }
-        file::replace(&self.path, self.lines.concat().as_bytes())
-            .with_context(|| format!("cannot write {shown}"))?;
+        self.file.replace(self.lines.concat().as_bytes())?;
         let done = format!("{shown} lists {}", counted(self.lines.len(), "file"));
         Ok(item("checksums", Status::Passed, done))
     }
-}
-
-/// Resolves the links of a file's folder, and keeps its own name.
-fn in_real_folder(file: &Path) -> anyhow::Result<PathBuf> {
-    let file = std::path::absolute(file)?;
-    let (folder, name) = file.parent().zip(file.file_name()).context("it names no file")?;
-    Ok(folder.canonicalize()?.join(name))
 }
 
 /// The name is relative to `folder` if the artifact is below it.

@@ -36,7 +36,16 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 
 /// Indented JSON with the same values, and as harmless in a terminal or a log as [`plain`] text.
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
-    let text = mask_json(&serde_json::to_string_pretty(value)?)?;
+    harmless_json(&serde_json::to_string_pretty(value)?)
+}
+
+/// As [`json`], on one line.
+pub fn compact_json(value: &impl Serialize) -> serde_json::Result<String> {
+    harmless_json(&serde_json::to_string(value)?)
+}
+
+fn harmless_json(document: &str) -> serde_json::Result<String> {
+    let text = mask_json(document)?;
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         // Only strings hold these characters, so an escape means the same.

@@ -4,6 +4,7 @@
 mod archive;
 mod cases;
 mod cli;
+mod credentials;
 mod diff;
 mod differential;
 mod docs;
@@ -14,6 +15,7 @@ mod inspect;
 mod inspect_escaping;
 mod mutations;
 mod oracle;
+mod overwrites;
 mod policy;
 mod release;
 mod smoke;

@@ -109,8 +109,7 @@ pub fn render(run: &Run, outcome: &Outcome) -> io::Result<String> {
         graphs,
     };
     // Without a `<`, nothing can end the element that holds it. JSON has one only in strings.
-    let data =
-        crate::credentials::mask_json(&serde_json::to_string(&data)?)?.replace('<', "\\u003c");
+    let data = crate::report::escape::compact_json(&data)?.replace('<', "\\u003c");
 
     // A browser hashes the text with its line ends made plain.
     let [style, script] = [STYLE, SCRIPT].map(|text| text.replace("\r\n", "\n"));
