@@ -13,6 +13,7 @@ pub mod dotted;
 pub mod file;
 pub mod findings;
 pub mod imports;
+pub mod index;
 pub mod init;
 pub mod inspect;
 pub mod installer_settings;

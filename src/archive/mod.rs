@@ -15,6 +15,9 @@ mod zip;
 
 use std::io::BufRead;
 use std::path::Path;
+use std::sync::Arc;
+
+use positioned_io::ReadAt;
 
 use crate::findings::Problem;
 use source::Source;
@@ -93,11 +96,27 @@ pub fn read<V: Visitor>(
     format: Format,
     visitor: &V,
 ) -> Result<Listing<V::Facts>, Box<Problem>> {
-    let source = Source::open(path)?;
+    read_source(&Source::open(path)?, format, visitor)
+}
+
+/// The same for a zip of `size` bytes that is not on disk.
+pub fn read_remote<V: Visitor>(
+    bytes: Arc<dyn ReadAt + Send + Sync>,
+    size: u64,
+    visitor: &V,
+) -> Result<Listing<V::Facts>, Box<Problem>> {
+    read_source(&Source::remote(bytes, size), Format::Zip, visitor)
+}
+
+fn read_source<V: Visitor>(
+    source: &Source,
+    format: Format,
+    visitor: &V,
+) -> Result<Listing<V::Facts>, Box<Problem>> {
     let mut report = faults::Report::default();
     let files = match format {
-        Format::Zip => zip::read(&source, visitor, &mut report),
-        Format::TarGz => tar::read(&source, visitor, &mut report),
+        Format::Zip => zip::read(source, visitor, &mut report),
+        Format::TarGz => tar::read(source, visitor, &mut report),
     };
     // A file that is still being written looks corrupt in arbitrary ways, so this comes first.
     source.check_unchanged()?;

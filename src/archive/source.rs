@@ -4,14 +4,17 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use positioned_io::{Cursor, ReadAt};
 
 use super::fatal::{self, Fatal};
 
 pub struct Source {
-    file: File,
-    when_opened: Metadata,
+    bytes: Arc<dyn ReadAt + Send + Sync>,
+    size: u64,
+    /// For a file on disk, how it was when it was opened.
+    watched: Option<(Arc<File>, Metadata)>,
 }
 
 impl Source {
@@ -20,24 +23,34 @@ impl Source {
         if !fs::metadata(path)?.is_file() {
             return Err(fatal::unreadable("it is not a regular file"));
         }
-        let file = File::open(path)?;
-        Ok(Self { when_opened: file.metadata()?, file })
+        let file = Arc::new(File::open(path)?);
+        let when_opened = file.metadata()?;
+        Ok(Self {
+            bytes: file.clone(),
+            size: when_opened.len(),
+            watched: Some((file, when_opened)),
+        })
+    }
+
+    pub fn remote(bytes: Arc<dyn ReadAt + Send + Sync>, size: u64) -> Self {
+        Self { bytes, size, watched: None }
     }
 
     pub fn size(&self) -> u64 {
-        self.when_opened.len()
+        self.size
     }
 
     pub fn check_unchanged(&self) -> Result<(), Fatal> {
-        let now = self.file.metadata()?;
-        if now.len() != self.size() || now.modified().ok() != self.when_opened.modified().ok() {
+        let Some((file, when_opened)) = &self.watched else { return Ok(()) };
+        let now = file.metadata()?;
+        if now.len() != self.size || now.modified().ok() != when_opened.modified().ok() {
             return Err(fatal::changed());
         }
         Ok(())
     }
 
     pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.file.read_exact_at(offset, buffer)
+        self.bytes.read_exact_at(offset, buffer)
     }
 
     /// Enough of the file's start to tell its format.
@@ -48,7 +61,7 @@ impl Source {
     }
 
     pub fn stream(&self, range: Range<u64>) -> impl Read + '_ {
-        Cursor::new_pos(&self.file, range.start).take(range.end - range.start)
+        Cursor::new_pos(&*self.bytes, range.start).take(range.end - range.start)
     }
 }
 

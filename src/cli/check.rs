@@ -14,9 +14,10 @@ Examples:
   wheelgate check --strict wheelhouse/*.whl        Fail on warnings too
   wheelgate check --select undeclared-import       One rule
   wheelgate check --env .venv                      Learn what each requirement provides
+  wheelgate check --online                         Hold the imports against the allowed versions
   wheelgate check --format sarif -o report.sarif   A report in a file, and text here")]
 pub struct Args {
-    /// Wheels, sdists, or folders to search
+    /// Wheels, sdists, folders to search, or NAME==VERSION or NAME@latest from the index
     #[arg(default_value = "dist", value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]

@@ -12,6 +12,7 @@ use crate::load::ReadPlan;
 const EXAMPLES: &str = "\
 Examples:
   wheelgate diff acme-1.0-py3-none-any.whl acme-1.1-py3-none-any.whl
+  wheelgate diff acme@latest dist                      Against the index's newest release
   wheelgate diff previous dist --format markdown       For a pull request or release notes
   wheelgate diff previous dist --fail-on removed-api   Exit 1 if a public name is gone
 
@@ -25,9 +26,9 @@ Nothing in an artifact is run. The exit code is 1 only under --fail-on, or if an
     if is_idle { arg.hide(true) } else { arg }
 })]
 pub struct Args {
-    /// The earlier wheel or sdist, or a folder of them
+    /// The earlier wheel or sdist, a folder of them, or NAME==VERSION
     old: PathBuf,
-    /// The later wheel or sdist, or a folder of them
+    /// The later wheel or sdist, a folder of them, NAME==VERSION or NAME@latest
     new: PathBuf,
     /// Exit 1 on these changes
     #[arg(long, value_name = "CHANGE,...", value_delimiter = ',')]

@@ -25,7 +25,7 @@ Examples:
   wheelgate init --baseline --append  Accept the errors under the policy that you have"
 )]
 pub struct Args {
-    /// Wheels, sdists, or folders to search
+    /// Wheels, sdists, folders to search, or NAME==VERSION or NAME@latest from the index
     #[arg(default_value = "dist", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Add an exception for each present error

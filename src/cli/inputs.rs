@@ -1,19 +1,31 @@
-//! From the paths on the command line to the artifacts of the run.
+//! From the paths and releases on the command line to the artifacts of the run.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
+use super::progress;
+use crate::archive::limits::GIB;
 use crate::checkout::{self, is_project};
+use crate::index::{Index, IndexError};
 use crate::load::Input;
+use crate::packaging::{ProjectName, Requirement, Version};
 
 /// Sorted, so that the order of the arguments changes nothing, and each file once.
-pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
+pub fn find(
+    paths: &[PathBuf],
+    index: &dyn Fn() -> Result<Arc<Index>, IndexError>,
+) -> anyhow::Result<Vec<Input>> {
     let mut inputs = Vec::new();
     let mut passed_over = None;
     for path in paths {
+        if let Some(release) = NamedRelease::parse(path) {
+            inputs.push(release.download(&*index()?)?);
+            continue;
+        }
         for path in expanded(path)? {
             if path.is_dir() {
                 inputs.extend(in_folder(&path)?);
@@ -36,6 +48,59 @@ pub fn find(paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
         seen.insert(input.path.canonicalize().unwrap_or_else(|_| input.path.clone()))
     });
     Ok(inputs)
+}
+
+/// `flask==3.1.2` or `flask@latest`.
+struct NamedRelease {
+    project: ProjectName,
+    version: Option<Version>,
+}
+
+impl NamedRelease {
+    const LARGEST_FILE: u64 = 8 * GIB;
+
+    /// A path that exists wins.
+    fn parse(argument: &Path) -> Option<Self> {
+        let text = argument.to_str().filter(|_| argument.symlink_metadata().is_err())?;
+        let (name, version) = match text.strip_suffix("@latest") {
+            Some(name) => (name, None),
+            None => {
+                text.split_once("==").and_then(|(name, it)| Some((name, Some(it.parse().ok()?))))?
+            }
+        };
+        let project = Requirement::parse(name).ok()?.name;
+        (project == ProjectName::new(name)).then_some(Self { project, version })
+    }
+
+    fn download(&self, index: &Index) -> anyhow::Result<Input> {
+        let Self { project: name, version } = self;
+        let project = match version {
+            Some(version) => index.recent_project(name, |it| it.release(version).is_some())?,
+            None => index.project(name)?,
+        };
+        let servers = index.servers(name);
+        let release = match (version, project.latest()) {
+            (Some(version), _) if project.release(version).is_some() => project.release(version),
+            (Some(version), Some(latest)) => {
+                bail!(
+                    "`{name}` has no version {version} on {servers}; the latest is {}",
+                    latest.version
+                )
+            }
+            (_, latest) => latest,
+        };
+        let release =
+            release.with_context(|| format!("there is no release of `{name}` on {servers}"))?;
+        let no_file = || {
+            format!("`{name}` {} has no wheel, and no sdist in .tar.gz or .zip", release.version)
+        };
+        let file = release.representative().with_context(no_file)?;
+        let path =
+            progress::track_fetching(&format!("fetching {}", file.name), 1, Some(index), |_| {
+                index.download(file, Self::LARGEST_FILE)
+            })?;
+        Input::recognize(&path).with_context(no_file)
+    }
 }
 
 /// Windows shells pass patterns on unexpanded.

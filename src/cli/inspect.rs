@@ -32,7 +32,7 @@ Nothing in an artifact is run. The exit code is 1 only if an archive is damaged:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Wheels, sdists, or folders to search
+    /// Wheels, sdists, folders to search, or NAME==VERSION or NAME@latest from the index
     #[arg(default_value = "dist", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// List every file too, as a tree with sizes

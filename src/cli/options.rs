@@ -2,14 +2,16 @@
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
 use super::{inputs, progress};
 use crate::findings::Selection;
-use crate::load::{Loaded, ReadPlan, SourceCache, Surroundings};
+use crate::index::{Index, IndexError};
+use crate::load::versions::required;
+use crate::load::{Input, Loaded, ReadPlan, SourceCache, Surroundings};
 use crate::model::Run;
 use crate::policy::{Policy, nearest};
 use crate::rules::{self, Rule};
@@ -38,12 +40,20 @@ pub struct RunOptions {
     /// An environment with requirements installed; it is read, never run
     #[arg(long, value_name = "DIR")]
     env: Option<PathBuf>,
+    /// Read the requirements' wheels from the index, at their lowest and highest versions
+    #[arg(long)]
+    pub online: bool,
+    /// The index for --online and NAME==VERSION [default: the one that uv or pip would use]
+    #[arg(long, value_name = "URL")]
+    pub index_url: Option<String>,
     /// The source tree, to compare with the artifacts
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
     /// Two releases have most of their source in common.
     #[arg(skip)]
     parsed: Arc<SourceCache>,
+    #[arg(skip)]
+    index: OnceLock<Result<Arc<Index>, IndexError>>,
 }
 
 /// Reads a rule's name, and offers them all to a shell's completion.
@@ -104,16 +114,32 @@ impl RunOptions {
     }
 
     pub fn read(&self, paths: &[PathBuf], needs: ReadPlan) -> anyhow::Result<Loaded> {
-        let inputs = inputs::find(paths)?;
+        let inputs = self.inputs(paths)?;
         let surroundings = Surroundings {
             find_links: self.find_links.clone(),
             env: self.env.clone(),
             source: self.source.clone(),
             parsed: self.parsed.clone(),
         };
-        Ok(progress::track("reading", inputs.len(), |step| {
+        let loaded = progress::track("reading", inputs.len(), |step| {
             Loaded::read(&inputs, needs, &surroundings, &|_| step())
+        })?;
+        if !self.online {
+            return Ok(loaded);
+        }
+        let (index, projects) = (self.index()?, required(&loaded.artifacts).len());
+        Ok(progress::track_fetching("fetching requirements", projects, Some(&index), |step| {
+            loaded.with_index(index.clone(), step)
         })?)
+    }
+
+    pub fn inputs(&self, paths: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
+        inputs::find(paths, &|| self.index())
+    }
+
+    /// No setting is read, and no installer asked, before the first call.
+    pub fn index(&self) -> Result<Arc<Index>, IndexError> {
+        self.index.get_or_init(|| Index::new(self.index_url.as_deref())).clone()
     }
 }
 

@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::Verdict;
 use super::options::RunOptions;
 use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
-use super::{Verdict, inputs};
 use crate::file::Guard;
 use crate::findings::{FindingCollector, Status};
 use crate::load::{Loaded, ReadPlan, Surroundings};
@@ -27,7 +27,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Wheels, sdists, or folders to search
+    /// Wheels, sdists, folders to search, or NAME==VERSION or NAME@latest from the index
     #[arg(default_value = "dist", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The tag being released, which must name the version
@@ -93,7 +93,7 @@ fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
 }
 
 fn previous(args: &Args) -> anyhow::Result<Run> {
-    let (inputs, policy) = (inputs::find(&args.previous)?, args.run.policy()?);
+    let (inputs, policy) = (args.run.inputs(&args.previous)?, args.run.policy()?);
     let loaded = Loaded::read(&inputs, ReadPlan::SOURCE, &Surroundings::default(), &|_| {})?;
     Ok(Run::new(loaded, policy))
 }

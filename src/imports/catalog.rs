@@ -16,6 +16,7 @@ pub enum Evidence {
     Run,
     FindLinks,
     Environment,
+    Index,
     Table,
     /// A guess from the project's name.
     Convention,

@@ -145,12 +145,16 @@ impl InstallerSettings {
     pub fn login_for(&self, url: &Url) -> Option<Login> {
         let pinned = self.pins.iter().map(|pin| &pin.index);
         let indexes = self.extra_indexes.iter().chain(&self.default_index).chain(pinned);
-        let near = indexes.filter(|it| it.login.is_some() && it.url.origin() == url.origin());
+        let on_server = indexes.filter(|index| index.url.origin() == url.origin());
+        let is_index = on_server.clone().next().is_some();
+        let near = on_server.filter(|index| index.login.is_some());
         match near.min_by_key(|index| !url.path().starts_with(index.url.path())) {
             Some(index) => index.login.clone(),
-            None => {
-                netrc::login(&std::fs::read_to_string(self.netrc.as_ref()?).ok()?, url.host_str()?)
-            }
+            None => netrc::login(
+                &std::fs::read_to_string(self.netrc.as_ref()?).ok()?,
+                url.host_str()?,
+                is_index,
+            ),
         }
     }
 }

@@ -3,8 +3,9 @@
 use super::Login;
 use crate::credentials;
 
-/// The host's own entry, else the `default` one.
-pub fn login(text: &str, host: &str) -> Option<Login> {
+/// The host's own entry, else the `default` one if it is an index that the user named. A page can
+/// link to any host.
+pub fn login(text: &str, host: &str, is_index: bool) -> Option<Login> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let mut words = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches('"'));
     let mut entries: Vec<(Option<&str>, Login)> = Vec::new();
@@ -17,7 +18,7 @@ pub fn login(text: &str, host: &str) -> Option<Login> {
             _ => {}
         }
     }
-    entries.retain(|(machine, _)| machine.is_none_or(|machine| machine == host));
+    entries.retain(|(machine, _)| machine.map_or(is_index, |machine| machine == host));
     let (_, login) = entries.into_iter().min_by_key(|(machine, _)| machine.is_none())?;
     credentials::remember(&login.password);
     Some(login)

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use super::ReadPlan;
 use super::contents::{Content, Reader, SourceCache, Visited};
+use super::{InstalledProject, ReadPlan};
 use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
 use crate::build_config::BuildConfig;
 use crate::findings::Problem;
 use crate::member::{Documents, Kind, Member, Members, Sha256};
-use crate::packaging::{Algorithm, Spec};
+use crate::packaging::{Algorithm, ProjectName, Spec, StatedVersion};
 
 /// A file that is named like an artifact.
 #[derive(Clone, Debug)]
@@ -30,6 +30,10 @@ impl Input {
         ];
         let (_, kind, format) = endings.into_iter().find(|(ending, ..)| name.ends_with(ending))?;
         Some(Self { path: path.to_owned(), kind, format })
+    }
+
+    pub(super) fn read<V: Visitor>(&self, visitor: &V) -> Result<Listing<V::Facts>, Box<Problem>> {
+        archive::read(&self.path, self.format, visitor)
     }
 
     pub fn is_unversioned_zip(&self) -> bool {
@@ -66,14 +70,47 @@ pub struct Artifact {
 }
 
 impl Artifact {
-    /// A fault in a reader costs this artifact its verdict, and not the others theirs.
     pub fn load(input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Self {
-        catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache))).unwrap_or_else(|_| {
-            let mut artifact = Self::unreadable(input);
-            let problem = Problem::new(artifact.file_name(), "wheelgate failed while reading it");
-            artifact.problems.push(problem.help("this is a bug in wheelgate; please report it"));
-            artifact
-        })
+        Self::load_with(input, needs, cache, |reader| input.read(reader))
+    }
+
+    /// A fault in a reader costs this artifact its verdict, and not the others theirs.
+    pub(super) fn load_with(
+        input: &Input,
+        needs: ReadPlan,
+        cache: Option<&SourceCache>,
+        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Box<Problem>>,
+    ) -> Self {
+        catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache, list))).unwrap_or_else(
+            |_| {
+                let mut artifact = Self::unreadable(input);
+                let problem =
+                    Problem::new(artifact.file_name(), "wheelgate failed while reading it");
+                artifact
+                    .problems
+                    .push(problem.help("this is a bug in wheelgate; please report it"));
+                artifact
+            },
+        )
+    }
+
+    /// An installed project, as the wheel that it came from, with none of its files read.
+    pub(super) fn of_installed(project: &InstalledProject) -> Self {
+        let InstalledProject { metadata, paths, site_packages, .. } = project;
+        let input = Input { path: site_packages.clone(), kind: Kind::Wheel, format: Format::Zip };
+        let inside = paths.iter().filter(|path| !path.starts_with('/') && !path.contains(".."));
+        let member = |path: &String| {
+            (Member { path: path.clone(), ..Member::default() }, Content::default())
+        };
+        let (members, contents) = Members::with_values(inside.map(member).collect());
+        let spec = Spec {
+            name: ProjectName::new(metadata.name()),
+            display_name: metadata.name().to_owned(),
+            version: StatedVersion::new(metadata.version()),
+            metadata: Some(metadata.clone()),
+            ..Spec::default()
+        };
+        Self { readable: true, members, contents, spec, ..Self::unreadable(&input) }
     }
 
     /// All that the file's name tells.
@@ -96,13 +133,16 @@ impl Artifact {
         }
     }
 
-    fn read(input: &Input, needs: ReadPlan, cache: Option<&SourceCache>) -> Self {
+    fn read(
+        input: &Input,
+        needs: ReadPlan,
+        cache: Option<&SourceCache>,
+        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Box<Problem>>,
+    ) -> Self {
         let mut artifact = Self::unreadable(input);
         let project = artifact.spec.name.clone();
         let reader = Reader { kind: input.kind, project: &project, needs, cache };
-        match archive::read(&input.path, input.format, &reader)
-            .and_then(|listing| within_limits(listing, &reader))
-        {
+        match list(&reader).and_then(|listing| within_limits(listing, &reader)) {
             Ok(listing) => artifact.absorb(listing, &reader),
             Err(problem) => artifact.problems.push(*problem),
         }

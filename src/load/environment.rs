@@ -11,6 +11,7 @@ use crate::packaging::{Metadata, Record};
 
 #[derive(Clone)]
 pub struct InstalledProject {
+    pub site_packages: PathBuf,
     pub metadata: Metadata,
     /// What its RECORD lists.
     pub paths: Vec<String>,
@@ -74,5 +75,11 @@ fn installed_project(dist_info: &Path) -> Option<InstalledProject> {
     let path_files = record.paths().filter(|path| path.ends_with(".pth") && !path.contains('/'));
     let text = |name| fs::read_to_string(dist_info.with_file_name(name)).unwrap_or_default();
     let paths = record.paths().map(str::to_owned).collect();
-    Some(InstalledProject { metadata, paths, path_files: path_files.map(text).collect() })
+    let site_packages = dist_info.parent()?.to_owned();
+    Some(InstalledProject {
+        site_packages,
+        metadata,
+        paths,
+        path_files: path_files.map(text).collect(),
+    })
 }

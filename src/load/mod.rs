@@ -3,8 +3,10 @@
 mod artifact;
 mod contents;
 mod environment;
+mod partial;
 mod plan;
 pub mod source_tree;
+pub mod versions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,16 +16,25 @@ use rayon::prelude::*;
 pub use self::artifact::{Artifact, Input};
 pub use self::contents::{Content, SourceCache};
 pub use self::environment::InstalledProject;
+pub use self::partial::{PartialArtifact, Unread};
 pub use self::plan::ReadPlan;
 use self::source_tree::SourceTree;
+use self::versions::Versions;
+use crate::index::{Index, IndexError};
 
 /// A thread that waits for one archive's members starts on the next, so open files need a bound.
 const OPEN_AT_ONCE: usize = 64;
 
-/// A usage error: a folder that an option names cannot be used.
+/// The run cannot go on: a folder that an option names cannot be used, or the index failed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct LoadError(pub String);
+
+impl From<IndexError> for LoadError {
+    fn from(error: IndexError) -> Self {
+        Self(error.to_string())
+    }
+}
 
 /// Where to learn about projects and files outside the run.
 #[derive(Clone, Default)]
@@ -45,6 +56,9 @@ pub struct Loaded {
     pub wheelhouse: Vec<Artifact>,
     /// The projects in `--env`.
     pub installed: Vec<InstalledProject>,
+    /// The listings of the requirements' wheels on the index.
+    pub published: Vec<Artifact>,
+    pub versions: Arc<Versions>,
     pub source_tree: Option<Arc<SourceTree>>,
 }
 
@@ -66,7 +80,27 @@ impl Loaded {
         let names = || artifacts.iter().map(|artifact| artifact.spec.name.as_str());
         let source_tree = source.as_deref().map(|root| SourceTree::read(root, names()));
         let source_tree = source_tree.transpose()?.map(Arc::new);
-        Ok(Self { plan, artifacts, wheelhouse, installed, source_tree })
+        let versions = Arc::new(Versions::at_hand(&artifacts, &wheelhouse, &installed));
+        Ok(Self {
+            plan,
+            artifacts,
+            wheelhouse,
+            installed,
+            published: Vec::new(),
+            versions,
+            source_tree,
+        })
+    }
+
+    /// Adds what an index has of the requirements.
+    pub fn with_index(
+        self,
+        index: Arc<Index>,
+        on_project: &(dyn Fn() + Sync),
+    ) -> Result<Self, LoadError> {
+        let required = versions::required(&self.artifacts);
+        let (versions, published) = self.versions.with_index(index, &required, on_project)?;
+        Ok(Self { published, versions: Arc::new(versions), ..self })
     }
 
     /// A copy with only the artifacts at these paths, in their order.

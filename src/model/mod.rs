@@ -42,7 +42,9 @@ pub struct Run {
 
 impl Run {
     pub fn new(loaded: Loaded, policy: Policy) -> Self {
-        let Loaded { plan: needs, artifacts, wheelhouse, installed, source_tree } = loaded;
+        let Loaded {
+            plan: needs, artifacts, wheelhouse, installed, published, source_tree, ..
+        } = loaded;
         let mut projects: BTreeMap<ProjectName, Vec<usize>> = BTreeMap::new();
         for (index, artifact) in
             artifacts.iter().enumerate().filter(|(_, artifact)| artifact.readable)
@@ -69,8 +71,14 @@ impl Run {
             .collect();
 
         let namespaces = Namespaces::of(&distributions, &policy);
-        let catalog =
-            providers::catalog(&distributions, &wheelhouse, &installed, &policy, &namespaces);
+        let catalog = providers::catalog(
+            &distributions,
+            &wheelhouse,
+            &installed,
+            &published,
+            &policy,
+            &namespaces,
+        );
         distributions.par_iter_mut().for_each(|dist| {
             dist.namespaces = namespaces.shipped_by(dist);
             dist.imports = ImportModel::of(dist, &policy, &catalog, &namespaces, needs);

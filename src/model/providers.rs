@@ -1,4 +1,4 @@
-//! What each project provides, going by the policy, the run, `--find-links` and `--env`.
+//! What each project provides, going by the policy, the run, `--find-links`, `--env` and the index.
 
 use rayon::prelude::*;
 
@@ -14,6 +14,7 @@ pub fn catalog(
     distributions: &[Distribution],
     wheelhouse: &[Artifact],
     installed: &[InstalledProject],
+    published: &[Artifact],
     policy: &Policy,
     namespaces: &Namespaces,
 ) -> Catalog {
@@ -29,9 +30,11 @@ pub fn catalog(
         let provider = Provider::new(Evidence::Run, &dist.modules, dist.metadata(), namespaces);
         (dist.name().to_owned(), provider)
     });
-    let linked = wheelhouse.par_iter().map(|wheel| of_wheel(wheel, namespaces));
+    let linked =
+        wheelhouse.par_iter().map(|wheel| of_wheel(wheel, Evidence::FindLinks, namespaces));
+    let published = published.par_iter().map(|wheel| of_wheel(wheel, Evidence::Index, namespaces));
     let installed = installed.par_iter().filter_map(|project| of_installed(project, namespaces));
-    let outside: Vec<_> = linked.chain(installed).collect();
+    let outside: Vec<_> = linked.chain(installed).chain(published).collect();
     Catalog::new(stated.chain(built).chain(outside))
 }
 
@@ -39,19 +42,16 @@ fn modules<'a>(paths: impl Iterator<Item = &'a str>, searched: &[String]) -> Mod
     Modules::new(paths.map(|path| (path, None, None)), searched)
 }
 
-fn of_wheel(wheel: &Artifact, namespaces: &Namespaces) -> (String, Provider) {
+fn of_wheel(wheel: &Artifact, evidence: Evidence, namespaces: &Namespaces) -> (String, Provider) {
     let layout = Layout::of(wheel, None);
     let modules = modules(layout.library.iter().map(|file| &*file.path), &layout.search_folders);
     let metadata = wheel.spec.metadata.as_ref();
-    (
-        wheel.spec.name.to_string(),
-        Provider::new(Evidence::FindLinks, &modules, metadata, namespaces),
-    )
+    (wheel.spec.name.to_string(), Provider::new(evidence, &modules, metadata, namespaces))
 }
 
 /// `None` where its files are elsewhere, as in an editable install.
 fn of_installed(project: &InstalledProject, namespaces: &Namespaces) -> Option<(String, Provider)> {
-    let InstalledProject { metadata, paths, path_files } = project;
+    let InstalledProject { metadata, paths, path_files, .. } = project;
     let searched: Vec<String> = path_files.iter().flat_map(|text| search_folders(text)).collect();
     let paths = paths.iter().map(String::as_str).filter(|path| !path.contains("_editable_"));
     let modules = modules(paths, &searched);

@@ -216,6 +216,25 @@ impl Specifiers {
         self.0.iter().all(|specifier| specifier.admits(version))
     }
 
+    pub fn has_lower_bound(&self) -> bool {
+        use Operator::{Above, AtLeast, Compatible, Equal};
+        self.0.iter().any(|specifier| match specifier {
+            Specifier::Compare(operator, _) => {
+                [Equal, Compatible, AtLeast, Above].contains(operator)
+            }
+            Specifier::Prefix { equal, .. } => *equal,
+            Specifier::Arbitrary(_) => true,
+        })
+    }
+
+    /// Whether it names one version.
+    pub fn is_pin(&self) -> bool {
+        let pins = |it: &Specifier| {
+            matches!(it, Specifier::Compare(Operator::Equal, _) | Specifier::Arbitrary(_))
+        };
+        self.0.iter().any(pins)
+    }
+
     /// The Pythons of which some micro release is admitted.
     pub fn pythons(&self) -> Targets {
         let admitted =

@@ -10,6 +10,7 @@ mod differential;
 mod docs;
 mod fixtures;
 mod formats;
+mod index;
 mod init;
 mod inspect;
 mod inspect_escaping;

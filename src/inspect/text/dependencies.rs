@@ -137,6 +137,7 @@ fn source(evidence: Evidence) -> &'static str {
         Evidence::Run => "this run",
         Evidence::FindLinks => "--find-links",
         Evidence::Environment => "--env",
+        Evidence::Index => "the index",
         Evidence::Table => "table",
         Evidence::Convention => "its name",
     }

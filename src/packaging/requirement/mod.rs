@@ -139,6 +139,10 @@ impl Requirement {
         self.marker.as_ref().map_or(&[], |marker| &marker.extras)
     }
 
+    pub fn specifiers(&self) -> &Specifiers {
+        &self.specifiers
+    }
+
     /// Pre-releases are allowed.
     pub fn admits(&self, version: &Version) -> bool {
         self.specifiers.admits(version)

@@ -1,6 +1,7 @@
 //! What the tests of the binary share.
 
 pub mod builder;
+pub mod index;
 pub mod readers;
 pub mod smoke;
 
