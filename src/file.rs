@@ -55,8 +55,8 @@ impl Guard {
         self.claim(path, "the policy", |name| name == "pyproject.toml")
     }
 
-    /// For a text that starts with all that the policy's file has now.
-    pub fn longer_policy(&mut self, path: &Path) -> anyhow::Result<Destination> {
+    /// For a text that keeps all of the policy's file but some allow entries.
+    pub fn amended_policy(&mut self, path: &Path) -> anyhow::Result<Destination> {
         self.claim(path, "the policy", |_| false)
     }
 

@@ -10,6 +10,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from measure import measure, ratio, table
 
@@ -17,14 +18,16 @@ Files = Iterable[tuple[str, bytes]]
 BODY = "".join(f"def f{n}(a, b):\n    return [a + b, os.sep, {n}]\n" for n in range(10))
 
 
-def write_wheel(folder: Path, name: str, files: Files, tag: str = "py3-none-any") -> None:
-    info = f"{name}-1.0.dist-info"
-    metadata = f"Metadata-Version: 2.4\nName: {name}\nVersion: 1.0\nRequires-Python: >=3.10\n"
+def write_wheel(
+    folder: Path, name: str, files: Files, tag: str = "py3-none-any", version: str = "1.0"
+) -> None:
+    info = f"{name}-{version}.dist-info"
+    metadata = f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\nRequires-Python: >=3.10\n"
     wheel = f"Wheel-Version: 1.0\nRoot-Is-Purelib: {str(tag.endswith('any')).lower()}\nTag: {tag}\n"
     described = [(f"{info}/METADATA", metadata.encode()), (f"{info}/WHEEL", wheel.encode())]
     rows = []
     with zipfile.ZipFile(
-        folder / f"{name}-1.0-{tag}.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+        folder / f"{name}-{version}-{tag}.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1
     ) as archive:
         for group in (files, described):
             for path, content in group:
@@ -89,17 +92,72 @@ def native(folder: Path, megabytes: int) -> None:
     write_wheel(folder, "acme", libraries, "py3-none-manylinux_2_28_x86_64")
 
 
-INPUTS = [
+def allow_entries(count: int, rule: str, keys: Callable[[int], str]) -> str:
+    entries = (f'[[allow]]\nrule = "{rule}"\n{keys(n)}\nreason = "old"\n' for n in range(count))
+    return "".join(entries)
+
+
+def allowed_paths(folder: Path, count: int) -> None:
+    write_wheel(folder, "acme", package("acme", count, lambda _: "import yaml"))
+    entries = allow_entries(
+        count, "undeclared-optional-import", lambda n: f'path = "/acme/m{n}.py"'
+    )
+    (folder / "wheelgate.toml").write_text(entries)
+
+
+def stale_entries(folder: Path, count: int) -> None:
+    findings(folder, count)
+    entries = allow_entries(count, "undeclared-import", lambda n: f'subject = "gone{n}"')
+    (folder / "wheelgate.toml").write_text(entries)
+
+
+def allowed_links(folder: Path, count: int) -> None:
+    """Every module of `cli` may import one link of a chain that ends in the forbidden module."""
+
+    def imports(n: int) -> str:
+        return f"import acme.m{n + 1}" if n + 1 < count else "import sqlite3"
+
+    cli = ((f"acme/cli/c{n}.py", f"import acme.m{n}\n".encode()) for n in range(count))
+    write_wheel(
+        folder, "acme", [*package("acme", count, imports), ("acme/cli/__init__.py", b""), *cli]
+    )
+    entries = allow_entries(
+        count, "forbidden-import", lambda n: f'importer = "acme.cli.c{n}"\nimported = "acme.m{n}"'
+    )
+    forbid = '[[forbid]]\nfrom = ["acme.cli"]\nto = ["sqlite3"]\n'
+    (folder / "wheelgate.toml").write_text(forbid + entries)
+
+
+def many_packages(folder: Path, count: int) -> None:
+    files = ((f"part{n}/__init__.py", f"import absent{n}\n".encode()) for n in range(count))
+    write_wheel(folder, "acme", files)
+
+
+def many_versions(folder: Path, count: int) -> None:
+    for n in range(count):
+        write_wheel(folder, "acme", package("acme", 2, lambda _: "import yaml"), version=f"1.{n}")
+
+
+BASELINE = "init --baseline --force"
+INPUTS: list[Any] = [
     ("modules in one wheel", modules, 50_000),
     ("modules in one import chain", chain, 10_000),
     ("modules with 50 random imports each, under three boundaries", cycles, 10_000),
     ("findings along one chain", findings, 10_000),
     ("wheels of 50 modules", many_wheels, 1_000),
     ("MB of native libraries", native, 2_000),
+    ("allow entries with a path", allowed_paths, 10_000),
+    ("stale allow entries", stale_entries, 10_000),
+    ("allowed links to a forbidden module", allowed_links, 10_000),
+    ("subjects, in `init --baseline`", findings, 10_000, BASELINE),
+    ("top-level packages, in `init --baseline`", many_packages, 10_000, BASELINE),
+    ("versions, in `init --baseline`", many_versions, 1_000, BASELINE),
 ]
 
 
-def row(work: Path, title: str, write: Callable[[Path, int], None], size: int) -> list[object]:
+def row(
+    work: Path, title: str, write: Callable[[Path, int], None], size: int, command: str = "check"
+) -> list[object]:
     costs = []
     for count in (size // 10, size):
         with tempfile.TemporaryDirectory(dir=work) as name:
@@ -109,7 +167,7 @@ def row(work: Path, title: str, write: Callable[[Path, int], None], size: int) -
             writer = multiprocessing.Process(target=write, args=(folder, count))
             writer.start()
             writer.join()
-            costs += measure(["wheelgate", "check", "."], folder=folder, runs=3)
+            costs += measure(["wheelgate", *command.split(), "."], folder=folder, runs=3)
     tenth, whole = costs
     return [f"{size:,} {title}", tenth, whole, ratio([whole], tenth), f"{whole.megabytes:.0f}"]
 

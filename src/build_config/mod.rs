@@ -17,6 +17,7 @@ use crate::member::{Documents, Members, file_name, parent};
 use crate::packaging::{EntryPoint, Requirement};
 
 pub use paths::folders;
+pub use setup_cfg::ini_sections;
 
 /// Must the loader keep this member's bytes for [`BuildConfig::read`]?
 pub fn is_document(member_path: &str) -> bool {

@@ -63,6 +63,13 @@ pub fn parse_entry_points(text: &str, place: &Place) -> Node {
     place.table(groups.into_iter().map(|(group, lines)| (group, place.list(lines))))
 }
 
+/// Any INI file: by section and key, the lines of each value.
+pub fn ini_sections(text: &str) -> BTreeMap<String, BTreeMap<String, Vec<String>>> {
+    let lines = |lines: Vec<Node>| lines.iter().filter_map(Node::text).map(str::to_owned).collect();
+    let keys = |keys: BTreeMap<_, _>| keys.into_iter().map(|(key, it)| (key, lines(it))).collect();
+    sections(text, &Place::default()).into_iter().map(|(name, it)| (name, keys(it))).collect()
+}
+
 fn heading(line: &str) -> Option<&str> {
     line.strip_prefix('[')?.split_once(']').map(|(name, _)| name)
 }

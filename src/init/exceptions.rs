@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::trial::Defect;
-use super::{Bench, list, quoted};
+use super::{Bench, key, list};
 use crate::member::{Kind, after_version};
 use crate::policy::{ModulePattern, PathPatterns, Project};
 use crate::report::escape::plain;
@@ -109,7 +109,6 @@ impl<'d> Scope<'d> {
     }
 
     fn keys(&self, defects: &[&Defect], label: &str, is_optional: bool) -> String {
-        let key = |key: &str, value: &str| format!("{key} = {}\n", quoted(value));
         let mut text = key("rule", self.rule);
         text.extend(self.project.map(|project| key("distribution", project)));
         // With no kind, an entry is held to the wheels, where it would be stale.

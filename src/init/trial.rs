@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::findings::{Finding, FindingCollector, Problem, Selection};
+use crate::findings::{Finding, FindingCollector, Outcome, Problem, Selection};
 use crate::member::Kind;
 use crate::model::Run;
 use crate::policy::{Level, Policy};
 use crate::rules::boundaries::import_cycle;
-use crate::rules::{self, Rule};
+use crate::rules::{self, Rule, exceptions};
 
 pub type Load<'a> = dyn Fn(&[PathBuf], Policy) -> anyhow::Result<(Run, Selection)> + 'a;
 
@@ -61,6 +61,17 @@ impl Bench<'_> {
         Ok(trial)
     }
 
+    /// The places in the policy's `allow` of the entries that are stale on all the artifacts
+    /// together, whether or not that is reported.
+    pub(super) fn stale_entries(&self, text: &str) -> anyhow::Result<BTreeSet<usize>> {
+        let paths =
+            Vec::from_iter(self.run.distributions.iter().map(|it| it.artifact.path.clone()));
+        let (run, mut selection) = (self.load)(&paths, self.parse(text)?)?;
+        selection.insist(&exceptions::RULE);
+        let outcome = FindingCollector::new(&run, &selection).check().finish(false);
+        Ok(stale_entries(&outcome, &run.policy))
+    }
+
     pub(super) fn parse(&self, text: &str) -> anyhow::Result<Policy> {
         let policy = Policy::parse(self.path, text.to_owned(), &rules::names());
         Ok(policy.context("nothing was written, as this would be the result")?.unwrap_or_default())
@@ -99,15 +110,17 @@ impl Bench<'_> {
                     .map(|(artifact, it)| defect(&import_cycle::RULE, Some(artifact), &it, &run)),
             );
         }
-
-        let stale = outcome.findings.iter().filter(|found| found.rule.name == "stale-exception");
-        let offsets: BTreeSet<usize> =
-            stale.filter_map(|found| found.problem.cause.as_ref()?.parse().ok()).collect();
-        let is_stale =
-            |&index: &usize| offsets.contains(&run.policy.allow[index].rule.span().start);
-        trial.stale.extend((0..run.policy.allow.len()).filter(is_stale));
+        trial.stale.extend(stale_entries(&outcome, &run.policy));
         Ok(())
     }
+}
+
+fn stale_entries(outcome: &Outcome, policy: &Policy) -> BTreeSet<usize> {
+    let stale = outcome.findings.iter().filter(|found| found.rule.name == exceptions::RULE.name);
+    let offsets: BTreeSet<usize> =
+        stale.filter_map(|found| found.problem.cause.as_ref()?.parse().ok()).collect();
+    let is_stale = |&place: &usize| offsets.contains(&policy.allow[place].rule.span().start);
+    (0..policy.allow.len()).filter(is_stale).collect()
 }
 
 fn defect(rule: &Rule, artifact: Option<usize>, problem: &Problem, run: &Run) -> Defect {

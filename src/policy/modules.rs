@@ -148,6 +148,13 @@ impl ModulePattern {
         }
     }
 
+    /// Whether this names all that another pattern does, and not by naming a package above it.
+    pub fn includes_at_its_level(&self, other: &Self) -> bool {
+        (other.initializer_only || !self.initializer_only)
+            && (self.text == other.text
+                || (!self.text.contains("**") && other.literal().is_some_and(|it| self.names(it))))
+    }
+
     /// This pattern, taken as relative to a package.
     pub fn within(&self, package: &Self) -> Self {
         Self { text: dotted::join(&package.text, &self.text), ..self.clone() }

@@ -286,3 +286,39 @@ fn a_metapackage_owns_no_shared_namespace() {
         }
     }
 }
+
+#[test]
+fn pruning_deletes_the_stale_entries_and_nothing_else() {
+    let entry = |table: &str, subject: &str, more: &str| {
+        format!(
+            "[[{table}]]\nrule    = 'undeclared-import'\nsubject = '{subject}' # sic\nreason = 'x'\n{more}"
+        )
+    };
+    for (file, prefix) in [("wheelgate.toml", ""), ("pyproject.toml", "tool.wheelgate.")] {
+        let table = format!("{prefix}allow");
+        let head = format!("# mine\n[{prefix}rules]\nstale-exception = 'off'\n\n");
+        let kept =
+            entry(&table, "yaml", "\n# rare\n") + &entry(&table, "winreg2", "optional = true\n");
+        let workspace = Workspace::new(FLAWED);
+        let (before, after) = (entry(&table, "numpy", "\n"), entry(&table, "torch", ""));
+        workspace.write(file, format!("{head}{before}{kept}\n{after}"));
+        for said in ["undeclared-import: 2 allow entries deleted", "has no stale allow entry"] {
+            let ran = workspace.run("init --prune");
+            assert!(ran.code == 0 && ran.stdout.contains(said), "{}{}", ran.stdout, ran.stderr);
+            assert_eq!(
+                std::fs::read_to_string(workspace.path(file)).unwrap(),
+                format!("{head}{kept}")
+            );
+        }
+    }
+
+    let workspace = Workspace::new(FLAWED);
+    assert_eq!(workspace.run("init --prune").code, 2);
+    workspace.write(
+        "pyproject.toml",
+        format!("[tool.ruff]\n\n{}", entry("tool.wheelgate.allow", "torch", "")),
+    );
+    assert_eq!(workspace.run("init --prune").code, 0);
+    let emptied = std::fs::read_to_string(workspace.path("pyproject.toml")).unwrap();
+    assert_eq!(emptied, "[tool.ruff]\n\n[tool.wheelgate]\n");
+}

@@ -10,6 +10,7 @@ mod differential;
 mod docs;
 mod fixtures;
 mod formats;
+mod import_linter;
 mod index;
 mod init;
 mod inspect;

@@ -13,7 +13,7 @@ use super::Report;
 use crate::load::ReadPlan;
 use crate::model::Run;
 
-const GRAPH: ReadPlan = ReadPlan::SOURCE.union(ReadPlan::ATTRIBUTES);
+pub(crate) const GRAPH: ReadPlan = ReadPlan::SOURCE.union(ReadPlan::ATTRIBUTES);
 
 /// Code that cannot be read may cross any boundary.
 fn skip_unread(run: &Run, report: &mut Report) {

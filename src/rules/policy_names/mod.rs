@@ -12,7 +12,7 @@ use super::boundaries::{
 use crate::findings::{Problem, Selection};
 use crate::model::{Distribution, Run};
 use crate::packaging::normalize;
-use crate::policy::{DistributionPolicy, Level, ModulePattern, Policy, is_slip, nearest};
+use crate::policy::{DistributionPolicy, Forbid, Level, ModulePattern, Policy, is_slip, nearest};
 
 /// What a name is for, which decides what it means for it to match nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,9 @@ pub fn problems(run: &Run, selection: &Selection) -> Vec<Problem> {
     for (purpose, pattern) in &names {
         let problem = judge(*purpose, &pattern.to_string(), vocabulary.meaning(pattern));
         found.extend(problem.map(|problem| (problem, pattern.span())));
+    }
+    if selection.level(&forbidden_import::RULE) != Level::Off {
+        found.extend(policy.forbid.iter().flat_map(on_both_sides));
     }
     for (name, own) in &policy.distribution {
         let problems = match run.of_project(name.get_ref()).next() {
@@ -122,6 +125,18 @@ fn judge(purpose: Purpose, name: &str, meaning: Meaning) -> Option<Problem> {
     };
     let problem = Problem::new(name, format!("{effect}: there is no module `{name}`"));
     Some(problem.help(help).doubtful_if(!is_certain || purpose == Purpose::Exempt))
+}
+
+/// A module that `to` names just as exactly as `from` does is only ever the imported side.
+fn on_both_sides(forbid: &Forbid) -> impl Iterator<Item = (Problem, Range<usize>)> {
+    let is_shadowed =
+        |from: &&ModulePattern| forbid.to.iter().any(|to| to.includes_at_its_level(from));
+    forbid.from.get_ref().iter().filter(is_shadowed).map(|from| {
+        let message = format!("this name guards nothing: `to` names `{from}` too");
+        let help = "give it a `[[forbid]]` of its own whose `to` leaves it out, or keep modules \
+                    apart with a `[[layers]]` such as `order = [\"a | b\"]`";
+        (Problem::new(from.to_string(), message).help(help), from.span())
+    })
 }
 
 /// Each entry of `works-without` may be a project or a module, and may be nowhere in sight.

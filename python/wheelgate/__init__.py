@@ -1,0 +1,1 @@
+"""Lets `python -m wheelgate` start the program that this distribution installs."""
