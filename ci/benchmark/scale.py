@@ -98,10 +98,9 @@ def allow_entries(count: int, rule: str, keys: Callable[[int], str]) -> str:
 
 
 def allowed_paths(folder: Path, count: int) -> None:
-    write_wheel(folder, "acme", package("acme", count, lambda _: "import yaml"))
-    entries = allow_entries(
-        count, "undeclared-optional-import", lambda n: f'path = "/acme/m{n}.py"'
-    )
+    leaked = ((f"docs/page{n}.md", b"") for n in range(count))
+    write_wheel(folder, "acme", [("acme/__init__.py", b""), *leaked])
+    entries = allow_entries(count, "leaked-content", lambda n: f'path = "/docs/page{n}.md"')
     (folder / "wheelgate.toml").write_text(entries)
 
 

@@ -68,8 +68,10 @@ fn outside(dist: &Distribution, file: &Installed, subtree: &str, own: &[&str]) -
 
 fn check_owned(dist: &Distribution, owns: &[ModuleName], report: &mut Report) {
     let owns: Vec<&str> = owns.iter().map(|module| &**module).collect();
-    let is_above =
-        |name: &str| owns.iter().any(|owned| *owned != name && dotted::is_within(owned, name));
+    let owned: BTreeSet<&str> = owns.iter().copied().collect();
+    let above: BTreeSet<&str> =
+        owns.iter().flat_map(|it| dotted::prefixes(it).rev().skip(1)).collect();
+    let is_above = |name: &str| above.contains(name);
     // Tools that repair a wheel put the libraries it links to beside the package.
     let is_support = |path: &str| {
         path.ends_with("-nspkg.pth")
@@ -79,7 +81,7 @@ fn check_owned(dist: &Distribution, owns: &[ModuleName], report: &mut Report) {
     };
     for file in dist.layout.library.iter().filter(|file| !is_support(&file.path)) {
         if let Some(subtree) =
-            subtree(&file.path, is_above).filter(|subtree| !owns.contains(&subtree.as_str()))
+            subtree(&file.path, is_above).filter(|subtree| !owned.contains(subtree.as_str()))
         {
             report.add(outside(dist, file, &subtree, &owns));
         }
