@@ -36,7 +36,6 @@ fn members(wheel: &[u8]) -> Result<Vec<Member<'_>>> {
 }
 
 fn main() -> Result<()> {
-    rayon::ThreadPoolBuilder::new().stack_size(wheelgate::python::STACK_SIZE).build_global()?;
     let parsed = Mutex::new(HashSet::new());
     let mut statements = 0;
     for path in std::env::args_os().skip(1) {

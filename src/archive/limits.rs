@@ -1,7 +1,10 @@
 //! The bounds on what is read. `docs/limits.md` lists them for users.
 
+use rustc_hash::FxHashSet;
+
 use super::Want;
 use super::fatal::{self, Fatal};
+use crate::member::folders;
 
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
@@ -11,10 +14,10 @@ pub const SOURCE_SIZE: u64 = 32 * MIB;
 /// METADATA, PKG-INFO, `pyproject.toml` and the like.
 pub const DOCUMENT_SIZE: u64 = 16 * MIB;
 /// RECORD, which has a row for every member.
-pub const RECORD_SIZE: u64 = 128 * MIB;
+pub const RECORD_SIZE: u64 = 64 * MIB;
 
 /// Files, folders and links in one archive.
-pub const MEMBERS: u64 = 750_000;
+pub const MEMBERS: u64 = 250_000;
 /// All members of one archive, unpacked.
 pub const UNPACKED_SIZE: u64 = 32 * GIB;
 /// Unpacked size over file size. It applies only past one of the two allowances below.
@@ -29,7 +32,11 @@ pub const PATH_LENGTH: usize = 4096;
 /// Components in one path.
 pub const PATH_DEPTH: usize = 256;
 /// Bytes in all paths and link targets of one archive.
-pub const ALL_PATHS_SIZE: u64 = 96 * MIB;
+pub const ALL_PATHS_SIZE: u64 = 32 * MIB;
+/// The different folders that the paths of one archive imply. Each may be a package.
+pub const FOLDERS: usize = 100_000;
+/// Bytes in the paths of those folders.
+pub const ALL_FOLDERS_SIZE: u64 = 16 * MIB;
 /// One pax or GNU extension header in a tar.
 pub const TAR_HEADER_SIZE: u64 = MIB;
 /// One member of a tar: what the size field of a plain header holds.
@@ -53,6 +60,8 @@ pub(super) struct Tally {
     file_size: u64,
     members: u64,
     paths: u64,
+    folders: FxHashSet<Box<str>>,
+    folders_size: u64,
     unpacked: u64,
     parsed: u64,
 }
@@ -69,7 +78,18 @@ impl Tally {
     pub fn add_member(&mut self, path: &str) -> Result<(), Fatal> {
         self.members += 1;
         check_member_count(self.members)?;
-        self.add_path(path)
+        self.add_path(path)?;
+        for folder in folders(path).rev() {
+            if self.folders.contains(folder) {
+                break;
+            }
+            self.folders.insert(folder.into());
+            self.folders_size += folder.len() as u64;
+        }
+        if self.folders.len() > FOLDERS {
+            return Err(fatal::past_limit(format!("{FOLDERS} folders")));
+        }
+        check_size(self.folders_size, ALL_FOLDERS_SIZE, "of folders' paths")
     }
 
     pub fn add_path(&mut self, path: &str) -> Result<(), Fatal> {

@@ -5,6 +5,7 @@
 
 mod fatal;
 mod faults;
+mod in_flight;
 pub mod limits;
 mod paths;
 mod source;

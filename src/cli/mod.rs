@@ -13,13 +13,13 @@ mod progress;
 mod release;
 mod schema;
 mod smoke;
+mod threads;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::python::STACK_SIZE;
 use crate::report::style::BAD;
 
 /// Says whether built Python wheels and sdists are fit to ship.
@@ -72,6 +72,7 @@ enum Command {
 type Verdict = anyhow::Result<bool>;
 
 pub fn main() -> ExitCode {
+    threads::limit_reservations();
     output::escape_panics();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -89,9 +90,8 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Verdict {
     cli.terminal.apply();
-    let threads = cli.jobs.map_or(0, NonZeroUsize::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build_global()?;
-    // The command runs on the pool, so that all of it has the pool's deep stacks.
+    threads::start(cli.jobs)?;
+    // The command runs on the pool, so that its stack is the same on every platform.
     rayon::scope(|_| match cli.command {
         Command::Check(args) => check::run(&args),
         Command::Smoke(args) => smoke::run(&args),

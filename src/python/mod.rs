@@ -9,5 +9,5 @@ mod scan;
 pub mod stdlib;
 
 pub use facts::*;
-pub use parse::{STACK_SIZE, Unparsed, with_syntax_tree};
+pub use parse::{Unparsed, with_syntax_tree};
 pub use scan::{catches_import_errors, scan};

@@ -1,4 +1,4 @@
-//! Bounds the depth of a syntax tree from its tokens, so that no walk of it overflows the stack.
+//! Bounds the depth and size of a syntax tree from its tokens, so that it fits the stack and memory.
 
 use ruff_python_ast::token::TokenKind;
 
@@ -7,12 +7,23 @@ const BRACKET_DEPTH: usize = 200;
 const BLOCK_DEPTH: usize = 100;
 /// Above what CPython compiles with its default recursion limit.
 pub const EXPRESSION_DEPTH: usize = 20_000;
+/// A token costs about 100 bytes of tree.
+pub const TOKENS: usize = 3_000_000;
+/// An import that fails costs about 2 KB.
+pub const IMPORTS: usize = 100_000;
+
+/// A statement of no more tokens than this is taken to be as deep as it is long.
+const SHORT_STATEMENT: usize = 500;
+/// The levels that no operator accounts for: blocks, and `or`, `and` and `==` in each bracket.
+const UNCOUNTED_DEPTH: usize = 2 * BLOCK_DEPTH + 3 * BRACKET_DEPTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TooDeep {
+pub enum Excess {
     Brackets,
     Blocks,
     Expression,
+    Tokens,
+    Imports,
 }
 
 /// The inside of one pair of brackets, or a statement.
@@ -43,8 +54,8 @@ pub fn token_estimate(text: &str) -> usize {
         as usize
 }
 
-/// A pass without branches that clears nearly every file, so that few need [`check`].
-pub fn is_plainly_shallow(tokens: impl Iterator<Item = TokenKind>) -> bool {
+/// A pass without branches that bounds the depth of most files, so that few need [`depth`].
+pub fn plain_depth(tokens: impl Iterator<Item = TokenKind>) -> Option<usize> {
     use TokenKind as T;
     let (mut open, mut most_open, mut statement_start, mut longest) = (0isize, 0, 0, 0);
     for (at, token) in tokens.enumerate() {
@@ -53,16 +64,21 @@ pub fn is_plainly_shallow(tokens: impl Iterator<Item = TokenKind>) -> bool {
         statement_start = std::hint::select_unpredictable(token == T::Newline, at, statement_start);
         (most_open, longest) = (most_open.max(open), longest.max(at - statement_start));
     }
-    most_open <= BLOCK_DEPTH as isize && longest <= EXPRESSION_DEPTH
+    let is_plain = most_open <= BLOCK_DEPTH as isize && longest <= SHORT_STATEMENT;
+    is_plain.then_some(longest + 2 * most_open.unsigned_abs())
 }
 
-pub fn check(tokens: impl Iterator<Item = TokenKind>) -> Result<(), TooDeep> {
+/// No fewer levels than the tree has.
+pub fn depth(tokens: impl Iterator<Item = TokenKind>) -> Result<usize, Excess> {
     use TokenKind as T;
     let mut outer: Vec<Level> = Vec::new();
     let mut level = Level::default();
-    let mut blocks = 0usize;
-    for token in tokens {
+    let (mut blocks, mut imports, mut deepest) = (0usize, 0, 0);
+    for (count, token) in tokens.enumerate() {
         match token {
+            _ if count == TOKENS => return Err(Excess::Tokens),
+            T::Import if imports == IMPORTS => return Err(Excess::Imports),
+            T::Import => imports += 1,
             T::Name | T::String | T::Int | T::Float | T::Comment | T::NonLogicalNewline => continue,
             // These make flat nodes, however many there are.
             T::And | T::Or | T::EqEqual | T::NotEqual => continue,
@@ -70,7 +86,7 @@ pub fn check(tokens: impl Iterator<Item = TokenKind>) -> Result<(), TooDeep> {
                 level.operators += 1;
                 outer.push(std::mem::take(&mut level));
                 if outer.len() > BRACKET_DEPTH {
-                    return Err(TooDeep::Brackets);
+                    return Err(Excess::Brackets);
                 }
             }
             T::Rpar | T::Rsqb | T::Rbrace if !outer.is_empty() => {
@@ -90,14 +106,15 @@ pub fn check(tokens: impl Iterator<Item = TokenKind>) -> Result<(), TooDeep> {
                 level.open_lambdas += 1;
             }
             T::Colon if level.open_lambdas > 0 => level.open_lambdas -= 1,
-            T::Indent if blocks == BLOCK_DEPTH => return Err(TooDeep::Blocks),
+            T::Indent if blocks == BLOCK_DEPTH => return Err(Excess::Blocks),
             T::Indent => blocks += 1,
             T::Dedent => blocks = blocks.saturating_sub(1),
             _ => level.operators += 1,
         }
-        if level.operators + level.inner > EXPRESSION_DEPTH {
-            return Err(TooDeep::Expression);
+        deepest = deepest.max(level.operators + level.inner);
+        if deepest > EXPRESSION_DEPTH {
+            return Err(Excess::Expression);
         }
     }
-    Ok(())
+    Ok(deepest + UNCOUNTED_DEPTH)
 }

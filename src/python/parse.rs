@@ -7,12 +7,14 @@ use ruff_python_parser::{
 };
 use ruff_text_size::Ranged;
 
-use super::decode::decode;
+use super::decode::{Decoded, decode};
 use super::lines::Lines;
-use super::nesting::{self, EXPRESSION_DEPTH, TooDeep};
+use super::nesting::{self, EXPRESSION_DEPTH, Excess, IMPORTS, TOKENS};
 
-/// The stack that a thread needs to walk and drop any tree that this module lets through.
-pub const STACK_SIZE: usize = 128 << 20;
+/// The stack that a reader may use for each level of a tree, and besides those.
+const STACK_TO_READ_A_LEVEL: usize = if cfg!(debug_assertions) { 16 << 10 } else { 6 << 10 };
+const STACK_TO_START: usize = 1 << 20;
+const STACK_TO_DROP_A_LEVEL: usize = 256;
 
 /// Fewer tokens cannot nest deeply enough to hurt the parser, so they are measured afterwards,
 /// when parsing has made them anyway.
@@ -39,22 +41,27 @@ impl Unparsed {
     }
 }
 
-impl From<TooDeep> for Unparsed {
-    fn from(excess: TooDeep) -> Self {
+impl From<Excess> for Unparsed {
+    fn from(excess: Excess) -> Self {
+        let past_limit = |reason| Self { past_limit: true, ..Self::new(reason) };
         match excess {
-            TooDeep::Brackets => Self::new("too many nested brackets"),
-            TooDeep::Blocks => Self::new("too many levels of indentation"),
-            TooDeep::Expression => Self {
-                past_limit: true,
-                ..Self::new(format!(
-                    "an expression nests past the limit of {EXPRESSION_DEPTH} levels"
-                ))
-            },
+            Excess::Brackets => Self::new("too many nested brackets"),
+            Excess::Blocks => Self::new("too many levels of indentation"),
+            Excess::Expression => past_limit(format!(
+                "an expression nests past the limit of {EXPRESSION_DEPTH} levels"
+            )),
+            Excess::Tokens => {
+                past_limit(format!("it is past the limit of {TOKENS} tokens in one Python file"))
+            }
+            Excess::Imports => {
+                past_limit(format!("it is past the limit of {IMPORTS} imports in one Python file"))
+            }
         }
     }
 }
 
-/// Gives `read` the statements of a source file and its decoded text.
+/// Gives `read` the statements of a source file and its decoded text, with stack enough to recurse
+/// over them.
 pub fn with_syntax_tree<T>(
     bytes: &[u8],
     read: impl FnOnce(&[Stmt], &str) -> T,
@@ -71,11 +78,28 @@ pub(super) fn parse<T>(
     let text = &*decoded.text;
     let measure_first =
         text.len() > MEASURE_FIRST_ABOVE && nesting::token_estimate(text) > MEASURE_FIRST_ABOVE;
-    if measure_first {
+    let depth = measure_first.then(|| {
         let mut lexer = lexer::lex(text, Mode::Module);
         let tokens = std::iter::repeat_with(|| lexer.next_token());
-        nesting::check(tokens.take_while(|&kind| kind != TokenKind::EndOfFile))?;
-    }
+        nesting::depth(tokens.take_while(|&kind| kind != TokenKind::EndOfFile))
+    });
+    let depth = depth.transpose()?;
+    // A tree that turns out too deep to read must still be dropped.
+    let deepest = depth.unwrap_or(text.len().min(MEASURE_FIRST_ABOVE));
+    with_stack(deepest * STACK_TO_DROP_A_LEVEL, || parse_decoded(&decoded, depth, read))
+}
+
+/// Only the rare deep or large file needs more than its thread has left.
+fn with_stack<T>(size: usize, run: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_TO_START + size, STACK_TO_START + size, run)
+}
+
+fn parse_decoded<T>(
+    decoded: &Decoded<'_>,
+    depth: Option<usize>,
+    read: impl FnOnce(&[Stmt], &str, &[UnsupportedSyntaxError]) -> T,
+) -> Result<T, Unparsed> {
+    let text = &*decoded.text;
     let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY37);
     let parsed = parse_unchecked(text, options);
     if let Some(offset) = decoded.lossy.then(|| replaced_outside_comments(&parsed, text)).flatten()
@@ -87,14 +111,14 @@ pub(super) fn parse<T>(
         ));
     }
     let tokens = parsed.tokens().iter().map(|token| token.kind());
-    if !measure_first && !nesting::is_plainly_shallow(tokens.clone()) {
-        nesting::check(tokens)?;
-    }
+    let depth = depth.or_else(|| nesting::plain_depth(tokens.clone()));
+    let depth = depth.map_or_else(|| nesting::depth(tokens), Ok)?;
     if let Some(error) = parsed.errors().first() {
         return Err(Unparsed::at(error.error.to_string(), text, error.location.start().into()));
     }
     let body = parsed.syntax().as_module().map_or(&[][..], |module| &module.body);
-    Ok(read(body, text, parsed.unsupported_syntax_errors()))
+    let read = || read(body, text, parsed.unsupported_syntax_errors());
+    Ok(with_stack(depth * STACK_TO_READ_A_LEVEL, read))
 }
 
 fn replaced_outside_comments(parsed: &Parsed<Mod>, text: &str) -> Option<usize> {

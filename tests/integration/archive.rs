@@ -59,12 +59,42 @@ fn an_artifact_past_a_limit_is_one_error_that_names_the_limit() {
         ("acme/zeros.bin", limits::EXPANSION_ALLOWANCE, "expansion ratio over 100"),
         ("acme/table.py", limits::SOURCE_SIZE, "32 MiB"),
         ("acme-1.0.dist-info/METADATA", limits::DOCUMENT_SIZE, "16 MiB"),
-        ("acme-1.0.dist-info/RECORD", limits::RECORD_SIZE, "128 MiB"),
+        ("acme-1.0.dist-info/RECORD", limits::RECORD_SIZE, "64 MiB"),
     ] {
         assert_unreadable(WHEEL, &declaring(limit + 1, wheel_with(member, Vec::new())), named);
     }
     let deep = "a/".repeat(limits::PATH_DEPTH) + "b.txt";
     assert_unreadable(WHEEL, &wheel_with(&deep, Vec::new()), "256 levels");
+}
+
+#[test]
+fn a_file_of_too_many_tokens_or_imports_is_refused_before_it_is_parsed() {
+    for (code, named) in [
+        ("1,".repeat(1_500_001), "3000000 tokens"),
+        ("import a\n".repeat(100_001), "100000 imports"),
+    ] {
+        let workspace = Workspace::new("");
+        workspace.write(WHEEL, wheel_with("acme/a.py", code.into()));
+        let ran = workspace.run("check");
+        assert!(ran.code == 1 && ran.stdout.contains(named), "{}", ran.stdout);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn sixteen_jobs_start_under_any_limit_of_address_space() {
+    let workspace = Workspace::new("");
+    let deep = format!("x = {}1", "-".repeat(5_000));
+    workspace.write(WHEEL, wheel_with("acme/a.py", deep.into()));
+    for mebibytes in (1024..2048).step_by(64) {
+        let script = format!("ulimit -v {} && exec \"$0\" check --jobs 16", mebibytes << 10);
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_wheelgate")])
+            .current_dir(workspace.path(""));
+        let ran = crate::support::Ran::of(&mut shell);
+        assert_eq!(ran.code, 0, "{mebibytes} MiB: {}{}", ran.stdout, ran.stderr);
+    }
 }
 
 #[test]

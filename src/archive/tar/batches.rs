@@ -7,6 +7,7 @@ use std::sync::mpsc::Sender;
 
 use rayon::Scope;
 
+use crate::archive::in_flight::{self, Turn};
 use crate::archive::{Contents, Entry, Visitor, Want};
 
 const BATCH_SIZE: usize = 64 << 10;
@@ -20,7 +21,7 @@ const WAITING_SIZE: usize = 4 << 20;
 #[derive(Default)]
 struct Batch {
     /// Each member's position in the archive. Their contents follow one another in `bytes`.
-    members: Vec<(usize, Entry)>,
+    members: Vec<(usize, Entry, Want)>,
     bytes: Vec<u8>,
     held_size: usize,
 }
@@ -28,7 +29,8 @@ struct Batch {
 impl Batch {
     fn visit<V: Visitor>(self, visitor: &V, results: &Sender<(usize, V::Facts)>) {
         let mut rest = self.bytes.as_slice();
-        for (index, entry) in self.members {
+        for (index, entry, want) in self.members {
+            let _turn = Turn::wait(want, entry.size);
             let contents;
             (contents, rest) = rest.split_at(entry.size as usize);
             send(results, index, visitor.visit(&entry, Contents::Whole(contents)));
@@ -67,12 +69,18 @@ impl<'a, 'scope, V: Visitor> Batches<'a, 'scope, V> {
         contents: impl Read,
     ) -> io::Result<u32> {
         let mut contents = Checksummed { contents, checksum: crc32fast::Hasher::new(), size: 0 };
-        if want.is_whole(entry.size) {
+        if want == Want::Whole && entry.size > in_flight::ROOM {
+            // It is not even inflated before its turn.
+            let _turn = Turn::wait(want, entry.size);
+            let mut bytes = vec![0; entry.size as usize];
+            contents.read_exact(&mut bytes)?;
+            send(&self.results, index, self.visitor.visit(entry, Contents::Whole(&bytes)));
+        } else if want.is_whole(entry.size) {
             let batch = &mut self.filling;
             let start = batch.bytes.len();
             batch.bytes.resize(start + entry.size as usize, 0);
             contents.read_exact(&mut batch.bytes[start..])?;
-            batch.members.push((index, entry.clone()));
+            batch.members.push((index, entry.clone(), want));
             batch.held_size += entry.size as usize + entry.path.len() + MEMBER_OVERHEAD;
             if batch.held_size >= BATCH_SIZE {
                 self.flush();

@@ -56,7 +56,7 @@ fn a_file_past_the_size_that_the_index_takes_is_a_refusal() {
 
 #[test]
 fn members_are_counted() {
-    assert_fatal(Zip, &with_end64(&zip(&[]), MEMBERS + 1, b""), "limit of 750000 members");
+    assert_fatal(Zip, &with_end64(&zip(&[]), MEMBERS + 1, b""), "limit of 250000 members");
     let mut tally = Tally::new(0);
     assert_eq!((0..).take_while(|_| tally.add_member("a").is_ok()).count() as u64, MEMBERS);
 }
@@ -79,7 +79,16 @@ fn paths_are_limited() {
     }
     let (mut tally, path) = (Tally::new(0), "a".repeat(PATH_DEPTH));
     let problem = (0..).find_map(|_| tally.add_path(&path).err()).unwrap();
-    assert!(problem.message.contains("96 MiB of paths"));
+    assert!(problem.message.contains("32 MiB of paths"));
+}
+
+#[test]
+fn the_folders_that_paths_imply_are_limited() {
+    for (rest, expected) in [("a/", "100000 folders"), ("abcdefghijklmn/", "16 MiB of folders")] {
+        let (mut tally, rest) = (Tally::new(0), rest.repeat(100));
+        let problem = (0..).find_map(|top| tally.add_member(&format!("{top}/{rest}a.py")).err());
+        assert!(problem.unwrap().message.contains(expected));
+    }
 }
 
 #[test]

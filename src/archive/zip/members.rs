@@ -13,6 +13,7 @@ use super::inflate::{self, WholeInflater};
 use super::local;
 use crate::archive::fatal::Fatal;
 use crate::archive::faults::{Fault, Report};
+use crate::archive::in_flight::Turn;
 use crate::archive::source::{Source, Window};
 use crate::archive::{Contents, Visitor};
 
@@ -21,7 +22,7 @@ const BATCH_WORK: u64 = 64 << 10;
 /// A member larger than this is not read ahead, since it may be skipped or streamed.
 const READ_AHEAD_SIZE: u64 = 32 << 10;
 /// A thread keeps its buffers for the next batch unless a large member has grown them past this.
-const KEPT_BUFFERS_SIZE: usize = 8 << 20;
+const KEPT_BUFFERS_SIZE: usize = 4 << 20;
 
 /// A member and the bytes that it must account for: up to the next record in the file.
 struct Slot<'a> {
@@ -186,6 +187,7 @@ impl<V: Visitor> Reader<'_, V> {
                 visitor.visit(entry, Contents::Stream(contents))
             });
         }
+        let _turn = Turn::wait(record.want, entry.size);
         // Only the unpacked size has been vetted, and deflate can pad the packed one without bound.
         let is_plausible = record.compressed_size <= entry.size + entry.size / 8 + 1024;
         if is_plausible

@@ -1,5 +1,5 @@
 use super::scan;
-use crate::python::{Detail, HookKind, STACK_SIZE, Source};
+use crate::python::{Detail, HookKind, Source};
 use crate::targets::{Python, Targets};
 
 fn scanned(code: &str) -> Source {
@@ -130,9 +130,8 @@ fn refuses_what_only_the_compiler_refuses() {
 #[test]
 fn no_depth_overflows_the_stack() {
     let outcome = |code: String| {
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
-        let scanning = thread.spawn(move || scan(code.as_bytes(), Detail { attributes: true }));
-        scanning.unwrap().join().unwrap().unparsed.map(|unparsed| unparsed.past_limit)
+        let source = scan(code.as_bytes(), Detail { attributes: true });
+        source.unparsed.map(|unparsed| unparsed.past_limit)
     };
     for link in ["a+", "a.", "-", "not ", "a**", "lambda a,b:", "a if a else ", "a().", "a|"] {
         assert_eq!(
