@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::Declarations;
 use crate::checkout;
@@ -37,6 +37,12 @@ pub fn places(outcome: &Outcome, run: &Run) -> Places {
         let outside = || std::path::absolute(path).ok().map(FilePlace::Outside);
         let place = tree.relative(Path::new(path)).map(FilePlace::InTree).or_else(outside);
         places.files.extend(place.map(|place| (path.clone(), place)));
+    }
+    let with_findings: FxHashSet<_> =
+        outcome.findings.iter().filter_map(|it| it.artifact).collect();
+    for index in with_findings {
+        let file = tree.configuration(&run.distributions[index]).and_then(|it| tree.relative(&it));
+        places.project_files.extend(file.map(|file| (outcome.artifacts[index].path.clone(), file)));
     }
     places
 }
@@ -85,7 +91,7 @@ impl<'r> WorkingTree<'r> {
             return Some(TreePlace { file: self.relative(Path::new(member))?, line });
         };
         let (path, line) = if is_generated_from_configuration(dist, member) {
-            let path = self.find(dist, |_| checkout::PROJECT_FILES.map(str::to_owned).into())?;
+            let path = self.configuration(dist)?;
             let declarations = self.declarations.entry(path.clone());
             let line = declarations.or_insert_with(|| Declarations::read(&path)).line_of(excerpt);
             (path, line)
@@ -95,6 +101,10 @@ impl<'r> WorkingTree<'r> {
             (path, line)
         };
         Some(TreePlace { file: self.relative(&path)?, line })
+    }
+
+    fn configuration(&mut self, dist: &Distribution) -> Option<PathBuf> {
+        self.find(dist, |_| checkout::PROJECT_FILES.map(str::to_owned).into())
     }
 
     /// The first of these paths that is a file in the distribution's project.

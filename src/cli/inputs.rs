@@ -31,6 +31,11 @@ pub fn find(
                 inputs.extend(in_folder(&path)?);
             } else if let Some(input) = Input::recognize(&path) {
                 inputs.push(input);
+            } else if is_unsupported(&path) {
+                bail!(
+                    "{} cannot be checked, and PyPI refuses its format: build a wheel or a .tar.gz sdist, or leave it out",
+                    path.display()
+                );
             } else {
                 // `dist/*` brings checksums and signatures with it.
                 passed_over = Some(path);
@@ -48,6 +53,14 @@ pub fn find(
         seen.insert(input.path.canonicalize().unwrap_or_else(|_| input.path.clone()))
     });
     Ok(inputs)
+}
+
+/// Whether a file is a distribution in a format that is not read.
+fn is_unsupported(path: &Path) -> bool {
+    const ENDINGS: [&str; 9] =
+        [".egg", ".tar", ".tgz", ".tar.bz2", ".tbz", ".tar.xz", ".txz", ".tar.zst", ".tar.z"];
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// `flask==3.1.2` or `flask@latest`.

@@ -6,7 +6,7 @@ mod outline;
 mod pairs;
 pub mod render;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -18,8 +18,9 @@ use crate::api::Api;
 use crate::imports::with_implied;
 use crate::inspect::imports::{Import, Stage};
 use crate::inspect::sizes;
+use crate::known::Role;
 use crate::member::Kind;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, ModuleId, Run};
 use crate::targets::Targets;
 
 /// A sort of change that `--fail-on` refuses.
@@ -73,6 +74,8 @@ pub struct Comparison<'d> {
     pub import_path: ImportPath<'d>,
     pub api: Names,
     pub files: Files<'d>,
+    /// New or changed modules that do not parse, so that their imports and names are unknown.
+    pub unparsed: Vec<&'d str>,
 }
 
 /// Third-party modules, each by its first import.
@@ -108,9 +111,18 @@ impl<'d> Diff<'d> {
         };
         diff.fail_on.sort();
         diff.fail_on.dedup();
-        let failed = diff.fail_on.iter().filter(|&&gate| !diff.offenders(gate).is_empty());
+        let failed = diff
+            .fail_on
+            .iter()
+            .filter(|&&gate| !(diff.offenders(gate).is_empty() && diff.unparsed(gate).is_empty()));
         diff.failed = failed.copied().collect();
         diff
+    }
+
+    /// The files that keep a gate from being checked, sorted.
+    fn unparsed(&self, gate: Gate) -> BTreeSet<&str> {
+        let comparisons = self.comparisons.iter().filter(|_| gate != Gate::NewRequirement);
+        comparisons.flat_map(|comparison| comparison.unparsed.iter().copied()).collect()
     }
 
     /// The names that a gate refuses, sorted.
@@ -170,8 +182,21 @@ impl<'d> Comparison<'d> {
             import_path: ImportPath::between(old, new),
             api: Names::between(old, new),
             files: Files::between(old, new),
+            unparsed: newly_unparsed(old, new),
         }
     }
+}
+
+/// A file that is as it was has changed nothing, and a test or template offers nothing.
+fn newly_unparsed<'d>(old: &Distribution, new: &'d Distribution) -> Vec<&'d str> {
+    let digest = |dist: &Distribution, id| dist.artifact.text_digest(dist.file_of(id)?);
+    let is_unknown = |&id: &ModuleId| {
+        let module = &new.modules[id];
+        module.source.as_ref().is_some_and(|source| source.unparsed.is_some())
+            && matches!(new.role(id), Role::Runtime | Role::Vendored)
+            && old.modules.find(&module.name).is_none_or(|was| digest(old, was) != digest(new, id))
+    };
+    new.modules.ids().filter(is_unknown).filter_map(|id| new.file_of(id)).collect()
 }
 
 /// The projects that a plain install brings, and where.

@@ -101,7 +101,12 @@ fn write_verdict(
 ) -> io::Result<()> {
     let name =
         gate.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+    let unparsed = diff.unparsed(gate);
     match &diff.offenders(gate)[..] {
+        [] if !unparsed.is_empty() => {
+            let why = format!("{name} cannot be checked: {} cannot be parsed", listed(unparsed));
+            markup.verdict(false, &why, out)
+        }
         [] => markup.verdict(true, &format!("no {name}"), out),
         names => markup.verdict(false, &format!("{name}: {}", listed(names)), out),
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::model::{Form, Modules, Namespaces};
-use crate::packaging::{Metadata, normalize};
+use crate::packaging::{Metadata, Requirement, normalize};
 use crate::{dotted, known};
 
 /// How it is known what a project provides, best first.
@@ -32,6 +32,16 @@ pub struct Provider {
 }
 
 impl Provider {
+    /// Takes out what the table lists and the newest version that `requires` admits has dropped.
+    pub fn drop_outgrown(&mut self, project: &str, requires: &[Requirement]) {
+        let is_held_below =
+            |version| requires.iter().any(|it| it.name == project && it.stays_below(&version));
+        if self.evidence == Evidence::Table {
+            self.modules
+                .retain(|module| known::dropped_in(project, module).is_none_or(is_held_below));
+        }
+    }
+
     pub fn new(
         evidence: Evidence,
         modules: &Modules,

@@ -73,7 +73,7 @@ impl Dependencies {
                 if !seen.insert(part.clone()) {
                     continue;
                 }
-                let Some(provider) = catalog.provider(&part) else {
+                let Some(mut provider) = catalog.provider(&part) else {
                     let guesses = known::guess_modules(&part).into_iter().filter(|guess| {
                         !namespaces.contains(guess) && dist.modules.find(guess).is_none()
                     });
@@ -81,6 +81,7 @@ impl Dependencies {
                     projects.extend(known::bundled_by(&part).iter().map(|&part| part.to_owned()));
                     continue;
                 };
+                provider.drop_outgrown(&part, &dist.requires);
                 provision.evidence = provision.evidence.min(provider.evidence);
                 provision.bundles |= !provider.parts.is_empty();
                 provider.modules.iter().for_each(|module| {

@@ -16,12 +16,20 @@ pub use role::{
 };
 pub use unimported::{bundled_by, needs_no_import, stubs_target};
 
+use crate::packaging::Version;
+
 /// Folders that several projects install into, and whose initializer is nobody's to ship.
 const NAMESPACES: &str = include_str!("namespaces.txt");
 
 /// The dotted prefixes that a project installs; empty if it installs nothing to import.
 pub fn modules_of(project: &str) -> Option<Vec<&'static str>> {
     table::row_of(project).map(|row| row.modules().collect())
+}
+
+/// The first version of a project that no longer installs a module which the table lists for it.
+pub fn dropped_in(project: &str, module: &str) -> Option<Version> {
+    const DROPPED: [(&str, &str, &str); 1] = [("setuptools", "pkg_resources", "82")];
+    DROPPED.iter().find(|row| (row.0, row.1) == (project, module))?.2.parse().ok()
 }
 
 /// The longest prefix of a module that the table lists, and its providers, best first.

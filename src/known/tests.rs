@@ -40,6 +40,8 @@ fn namespaces_nest_and_no_project_owns_an_outermost_one() {
         assert!(is_dotted(namespace), "{namespace}");
         match namespace.rsplit_once('.') {
             Some((parent, _)) => assert!(is_namespace(parent), "{namespace}"),
+            // Its collections are installed with another tool, or all together.
+            None if namespace == "ansible_collections" => {}
             None => assert_eq!(projects_for(namespace), None),
         }
     }

@@ -13,7 +13,6 @@ use super::{Artifact, InstalledProject, LoadError};
 use crate::index::{self, File, Index};
 use crate::member::{Kind, is_python_file};
 use crate::packaging::{ProjectName, Requirement, Version};
-use crate::python::STACK_SIZE;
 use crate::targets::{Python, Targets};
 
 /// Where a requirement states no lower bound, older versions than this are not held against it.
@@ -122,8 +121,7 @@ impl Versions {
         required: &Required<'_>,
         on_project: &(dyn Fn() + Sync),
     ) -> Result<(Self, Vec<Artifact>), LoadError> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(index::CONNECTIONS).stack_size(STACK_SIZE);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(index::CONNECTIONS);
         let pool = pool.build().map_err(|error| LoadError(error.to_string()))?;
         let online = Some(Online { index, pool, listings: Mutex::default() });
         let mut versions = Self { candidates: self.candidates.clone(), online };

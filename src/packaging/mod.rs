@@ -30,6 +30,6 @@ pub use record::{Algorithm, Record};
 pub use requirement::Requirement;
 pub use spec::{Spec, is_document};
 pub use specifier::Specifiers;
-pub use tags::Tag;
+pub use tags::{Impossibility, Tag};
 pub(crate) use text::clip;
 pub use version::{StatedVersion, Version};

@@ -242,6 +242,22 @@ impl Specifiers {
         Python::all().filter(admitted).map(Targets::python).collect()
     }
 
+    /// Whether every version that it admits comes before this one.
+    pub fn stays_below(&self, version: &Version) -> bool {
+        self.0.iter().any(|specifier| match specifier {
+            Specifier::Compare(Operator::Below, bound) => bound <= version,
+            Specifier::Compare(
+                Operator::AtMost | Operator::Equal | Operator::Compatible,
+                bound,
+            )
+            | Specifier::Prefix { equal: true, prefix: bound } => {
+                bound < version && !specifier.admits(version)
+            }
+            Specifier::Arbitrary(text) => text.parse().is_ok_and(|it: Version| it < *version),
+            _ => false,
+        })
+    }
+
     /// Whether a lower bound lies above an upper one. Subtler contradictions go unnoticed.
     pub(super) fn bounds_cross(&self) -> bool {
         use Operator::{Above, AtLeast, AtMost, Below, Compatible, Equal};

@@ -34,6 +34,21 @@ pub struct Tag {
     pub platform: String,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Impossibility {
+    AbiOfAnotherPython,
+    AbiForAnyInterpreter,
+    AbiForAnyPlatform,
+    NoSuchAbi,
+    OldGlibcOffX86,
+    MacOsMinor,
+    NoSuchMacOs,
+    ArmBeforeMacOs11,
+    NoSuchAndroidAbi,
+    NoSuchIosTarget,
+    NoPlatformVersion,
+}
+
 impl fmt::Display for Tag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-{}-{}", self.python, self.abi, self.platform)
@@ -95,37 +110,53 @@ impl Tag {
         })
     }
 
-    /// Why no system matches this tag, if the specifications rule it out.
-    pub(super) fn impossibility(&self) -> Option<&'static str> {
-        let abi_python = self.abi.trim_end_matches(|c: char| c.is_ascii_lowercase());
-        if self.python.starts_with("cp")
-            && abi_python.starts_with("cp")
-            && abi_python != self.python
-        {
-            return Some("its interpreter and its ABI are of different Pythons");
-        }
+    /// Why no installer takes this tag on any system.
+    pub fn impossibility(&self) -> Option<Impossibility> {
+        use Impossibility::*;
         let (family, numbers, machine) = split_platform(&self.platform);
-        Some(match (family, numbers.as_slice()) {
-            ("any", _) if self.abi != "none" => "the platform `any` goes only with the ABI `none`",
-            ("manylinux1" | "manylinux2010", _) if !MANYLINUX1_MACHINES.contains(&machine) => {
-                "`manylinux1` and `manylinux2010` exist only for x86_64 and i686"
-            }
-            ("manylinux2014", _) if !MANYLINUX2014_MACHINES.contains(&machine) => {
-                "`manylinux2014` does not exist for that architecture"
-            }
-            ("macosx", [11..=u32::MAX, 1..=u32::MAX]) => {
-                "from macOS 11 on, the minor version in a tag is always 0"
-            }
-            ("macosx", [0..=9 | 16..=25, _]) => "macOS versions run from 10 to 15, then from 26",
-            ("android", [_]) if !ANDROID_ABIS.contains(&machine) => "Android has no such ABI",
-            ("ios", [_, _]) if !IOS_TARGETS.contains(&machine) => {
-                "iOS has no such pair of architecture and SDK"
-            }
-            ("manylinux" | "musllinux" | "macosx" | "ios" | "android", []) => {
-                "its platform lacks a version"
-            }
-            _ => return None,
+        let is_x86 = MANYLINUX1_MACHINES.contains(&machine);
+        self.abi_impossibility().or_else(|| {
+            Some(match (family, numbers.as_slice()) {
+                ("any", _) if self.abi != "none" => AbiForAnyPlatform,
+                ("manylinux1" | "manylinux2010", _) | ("manylinux", [2, 0..=16]) if !is_x86 => {
+                    OldGlibcOffX86
+                }
+                ("macosx", [11..=u32::MAX, 1..=u32::MAX]) => MacOsMinor,
+                ("macosx", [0..=9, _] | [10, 17..=u32::MAX]) => NoSuchMacOs,
+                ("macosx", [10, _]) if machine == "arm64" => ArmBeforeMacOs11,
+                ("android", [_]) if !ANDROID_ABIS.contains(&machine) => NoSuchAndroidAbi,
+                ("ios", [_, _]) if !IOS_TARGETS.contains(&machine) => NoSuchIosTarget,
+                ("manylinux" | "musllinux" | "macosx" | "ios" | "android", []) => NoPlatformVersion,
+                _ => return None,
+            })
         })
+    }
+
+    fn abi_impossibility(&self) -> Option<Impossibility> {
+        let version =
+            |prefix| self.python.strip_prefix(prefix).filter(|it| it.parse::<u32>().is_ok());
+        if self.abi == "none" {
+            return None;
+        } else if version("py").is_some() {
+            return Some(Impossibility::AbiForAnyInterpreter);
+        }
+        let (major, minor) = version("cp")?.split_at(1);
+        let version: (u32, u32) = (major.parse().ok()?, minor.parse().ok()?);
+        if matches!(self.abi.as_str(), "abi3" | "abi3t") {
+            return (version < (3, 2)).then_some(Impossibility::NoSuchAbi);
+        }
+        let flags = self.abi.strip_prefix(&self.python);
+        let Some(flags) = flags.filter(|it| !it.starts_with(|c: char| c.is_ascii_digit())) else {
+            return Some(Impossibility::AbiOfAnotherPython);
+        };
+        let exists = |flag| match flag {
+            'd' => true,
+            'm' => version < (3, 8),
+            'u' => version < (3, 3),
+            't' => version >= (3, 13),
+            _ => false,
+        };
+        (!flags.chars().all(exists)).then_some(Impossibility::NoSuchAbi)
     }
 
     /// Whether PyPI takes a wheel for this platform.
@@ -207,10 +238,12 @@ mod tests {
             ("musllinux_1_2_ppc64", true, false),
             ("freebsd_14_0_release_amd64", true, false),
             ("manylinux1_aarch64", false, false),
-            ("manylinux2014_riscv64", false, false),
+            ("manylinux2014_riscv64", true, false),
+            ("manylinux_2_12_aarch64", false, false),
+            ("macosx_10_9_arm64", false, true),
             ("manylinux_x86_64", false, false),
             ("macosx_12_3_arm64", false, false),
-            ("macosx_16_0_arm64", false, false),
+            ("macosx_16_0_arm64", true, false),
             ("android_24_mips", false, false),
             ("ios_13_0_x86_64_iphoneos", false, true),
         ] {

@@ -166,7 +166,21 @@ fn check_tags(spec: &mut Spec) {
 }
 
 fn impossible(tag: &Tag) -> Option<Problem> {
-    let message = format!("no system matches the tag `{tag}`: {}", tag.impossibility()?);
+    use super::Impossibility::*;
+    let why = match tag.impossibility()? {
+        AbiOfAnotherPython => "its interpreter and its ABI are of different Pythons",
+        AbiForAnyInterpreter => "a `py` interpreter goes only with the ABI `none`",
+        AbiForAnyPlatform => "the platform `any` goes only with the ABI `none`",
+        NoSuchAbi => "that Python has no such ABI",
+        OldGlibcOffX86 => "before `manylinux2014` there are only x86_64 and i686",
+        MacOsMinor => "from macOS 11 on, the minor version in a tag is always 0",
+        NoSuchMacOs => "there is no such version of macOS",
+        ArmBeforeMacOs11 => "arm64 starts with `macosx_11_0`",
+        NoSuchAndroidAbi => "Android has no such ABI",
+        NoSuchIosTarget => "iOS has no such pair of architecture and SDK",
+        NoPlatformVersion => "its platform lacks a version",
+    };
+    let message = format!("no system matches the tag `{tag}`: {why}");
     Some(
         Problem::new(tag.to_string(), message)
             .help("rebuild, or correct the tag with `wheel tags`"),

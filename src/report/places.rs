@@ -28,6 +28,8 @@ pub struct Places {
     pub members: FxHashMap<(Option<usize>, String, Option<u32>), TreePlace>,
     /// By their paths as they were given.
     pub files: FxHashMap<String, FilePlace>,
+    /// By an artifact's path, the file in the checkout that configures its project.
+    pub project_files: FxHashMap<String, String>,
 }
 
 impl Places {

@@ -98,6 +98,18 @@ fn sixteen_jobs_start_under_any_limit_of_address_space() {
 }
 
 #[test]
+fn a_named_distribution_in_another_format_is_not_passed_over() {
+    let workspace = Workspace::new(NEIGHBOUR);
+    for (name, code) in
+        [("a-1.tar.bz2", 2), ("a-1.tgz", 2), ("a-1-py3.9.egg", 2), ("a-1.tgz.asc", 0)]
+    {
+        workspace.write(name, "");
+        let ran = workspace.run(&format!("check dist {name}"));
+        assert_eq!((ran.code, ran.stderr.contains(name)), (code, code == 2), "{name}");
+    }
+}
+
+#[test]
 fn a_damaged_member_is_one_error_wherever_it_is_needed() {
     let workspace = Workspace::new("");
     let files = builder::wheel(

@@ -152,6 +152,23 @@ fn json_has_the_same() {
 }
 
 #[test]
+fn a_gate_does_not_pass_changed_code_that_does_not_parse() {
+    let workspace = Workspace::new(
+        "=== old/acme-1-py3-none-any.whl\n--- acme/__init__.py\ndef run(): pass\n\
+         === new/acme-2-py3-none-any.whl\n--- acme/__init__.py\nimport yaml\ndef (\n",
+    );
+    for (gate, code) in [("removed-api", 1), ("new-import", 1), ("new-requirement", 0)] {
+        let ran = workspace.run(&format!("diff old new --fail-on {gate}"));
+        assert_eq!(
+            (ran.code, ran.stdout.contains("cannot be checked")),
+            (code, code == 1),
+            "{gate}"
+        );
+        assert_eq!(workspace.run(&format!("diff new new --fail-on {gate}")).code, 0, "{gate}");
+    }
+}
+
+#[test]
 fn only_a_gate_makes_a_change_fail() {
     let workspace = Workspace::new(RELEASES);
     for format in ["text", "markdown", "json"] {

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde::Deserialize;
 use wheelgate::packaging::{
-    Headers, Metadata, ProjectName, Requirement, Specifiers, Version, normalize,
+    Headers, Metadata, ProjectName, Requirement, Specifiers, Tag, Version, normalize,
 };
 use wheelgate::targets::{Platform, Python, Targets};
 
@@ -239,6 +239,27 @@ fn the_same_requirements_are_valid() {
         }
     }
     assert_none(&disagreements);
+}
+
+#[test]
+fn a_tag_is_impossible_exactly_where_no_python_lists_it() {
+    let mut tags = Vec::new();
+    for python in "py2 py3 py38 cp27 cp37 cp38 cp312 cp313".split(' ') {
+        for abi in "none abi3 cp27mu cp37m cp37mu cp38 cp38m cp312 cp312m cp312t cp313t".split(' ')
+        {
+            let platforms = "any win_amd64 macosx_9_0_x86_64 macosx_10_9_x86_64 macosx_10_9_arm64 \
+                macosx_10_9_universal2 macosx_10_17_x86_64 macosx_11_0_arm64 macosx_12_3_arm64 \
+                macosx_16_0_arm64";
+            tags.extend(platforms.split(' ').map(|platform| [python, abi, platform]));
+        }
+    }
+    let reply = ask::<bool>("tags", &Vec::from_iter(tags.iter().map(|parts| parts.join("-"))));
+    let disagreements = tags.iter().zip(reply.answers).filter_map(|(parts, is_listed)| {
+        let [python, abi, platform] = parts.map(str::to_owned);
+        let tag = Tag { python, abi, platform };
+        (tag.impossibility().is_none() != is_listed).then(|| format!("{tag}: {is_listed}"))
+    });
+    assert_none(&Vec::from_iter(disagreements));
 }
 
 fn marker() -> impl Strategy<Value = String> {

@@ -230,8 +230,27 @@ fn sarif_points_at_the_source_or_else_the_artifact() {
     assert_eq!(steps[1]["location"]["physicalLocation"], expected);
     assert_eq!(
         place(&sarif_results(WHEEL)[0]),
-        json!({"artifactLocation": {"uri": "dist/acme-1.0-py3-none-any.whl"}})
+        json!({"artifactLocation": {"uri": "dist/acme-py3-none-any.whl"}, "region": {"startLine": 1}})
     );
+    let configured = format!("{WHEEL}=== pyproject.toml\n[project]\nname = 'acme'\n");
+    assert_eq!(place(&sarif_results(&configured)[0])["artifactLocation"]["uri"], "pyproject.toml");
+}
+
+#[test]
+fn sarif_has_no_more_results_than_github_takes() {
+    let mut outcome = outcome(str::to_owned);
+    let rule = outcome.findings[0].rule;
+    outcome.findings.resize_with(25_002, || Finding {
+        rule,
+        level: Level::Warning,
+        artifact: Some(0),
+        also_in: Vec::new(),
+        problem: Problem::default(),
+        also_at: Vec::new(),
+    });
+    let log = render(&outcome, Format::Sarif);
+    assert_eq!(log.matches("ruleId").count(), 25_000);
+    assert!(log.contains("no room here for 2 more findings"));
 }
 
 #[test]
@@ -241,6 +260,7 @@ fn fingerprints_outlast_a_new_version_and_moved_lines() {
     };
     let before = fingerprints(WHEEL);
     assert_ne!(before[0], before[1]);
+    assert!(before[0]["primaryLocationLineHash"].is_string());
     assert_eq!(fingerprints(&WHEEL.replace("1.0", "2.0").replace("import os\n", "")), before);
     assert_ne!(fingerprints(&WHEEL.replace("yaml", "numpy"))[0], before[0]);
 }

@@ -1,6 +1,7 @@
 //! Core metadata: METADATA in a wheel, PKG-INFO in an sdist. This file reads; its siblings judge.
 
 mod classifiers;
+mod email;
 mod fields;
 mod hidden;
 mod license;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fields::{self, Definition};
-use super::{Metadata, classifiers, is_stated, license, major_minor};
+use super::{Metadata, classifiers, email, is_stated, license, major_minor};
 use crate::findings::Problem;
 use crate::packaging::name::{escape, has_keyword};
 use crate::packaging::requirement::is_valid_name;
@@ -89,7 +89,7 @@ fn value_refusal(name: &'static str, value: &str, standard: Option<(u32, u32)>) 
                 format!("PyPI refuses a summary of more than {LONGEST_SUMMARY} characters");
             Some(Problem::new(name, message).help("shorten the project's `description`"))
         }
-        "Author-email" | "Maintainer-email" if !holds_address(value) => {
+        "Author-email" | "Maintainer-email" if email::is_refused(value) => {
             refuse("the email address", "write `name@example.org`, or leave the address out")
         }
         "Home-page" | "Download-URL" if !is_web_url(value) => {
@@ -155,16 +155,6 @@ fn is_web_url(text: &str) -> bool {
             && !rest.starts_with('/')
     });
     has_scheme && url::Url::parse(text).is_ok()
-}
-
-/// The index checks one address of the field. This passes unless the first is plainly none.
-fn holds_address(value: &str) -> bool {
-    let bracketed = value.split_once('<').map(|(_, rest)| rest.split('>').next());
-    let address = bracketed.unwrap_or_else(|| value.split([',', '(']).next()).unwrap_or_default();
-    address.trim().is_empty()
-        || address.split_once('@').is_some_and(|(user, host)| {
-            !user.trim().is_empty() && host.trim().trim_matches('.').contains('.')
-        })
 }
 
 fn is_standard_module(name: &str) -> bool {

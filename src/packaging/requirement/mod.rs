@@ -148,6 +148,10 @@ impl Requirement {
         self.specifiers.admits(version)
     }
 
+    pub fn stays_below(&self, version: &Version) -> bool {
+        self.specifiers.stays_below(version)
+    }
+
     /// Equal for two spellings of one requirement. For comparing, not for showing.
     pub fn canonical(&self) -> String {
         let versions = self.url.clone().unwrap_or_else(|| self.specifiers.canonical());

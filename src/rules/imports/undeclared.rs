@@ -68,7 +68,11 @@ pub fn never_covered(dist: &Distribution, need: &Need) -> Targets {
 }
 
 pub fn project_for(need: &Need) -> String {
-    need.known_owner.clone().unwrap_or_else(|| known::guess_project(&need.subject))
+    let project = need.known_owner.clone().unwrap_or_else(|| known::guess_project(&need.subject));
+    match known::dropped_in(&project, &need.subject) {
+        Some(version) => format!("{project}<{version}"),
+        None => project,
+    }
 }
 
 /// How to say that one of these requirements provides a module, if there are any.

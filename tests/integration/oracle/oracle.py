@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import email.parser
 import email.policy
+import functools
 import json
 import sys
 import warnings
 
 try:
     import packaging
-    from packaging import requirements, specifiers, version
+    from packaging import requirements, specifiers, tags, version
 except ImportError:
     from pip._vendor import packaging
-    from pip._vendor.packaging import requirements, specifiers, version
+    from pip._vendor.packaging import requirements, specifiers, tags, version
 
 PLATFORMS = [
     {"sys_platform": "linux", "os_name": "posix", "platform_system": "Linux"},
@@ -81,7 +82,25 @@ def evaluate_marker(case):
     return [holds(python, platform) for python in pythons for platform in PLATFORMS]
 
 
+@functools.lru_cache(maxsize=None)
+def supported_tags():
+    """Those of each CPython's usual builds, on Windows and on both kinds of Mac."""
+    platforms = ["win_amd64"]
+    for system in [(10, 15), (26, 0)]:
+        platforms += tags.mac_platforms(system, "x86_64")
+    platforms += tags.mac_platforms((26, 0), "arm64")
+    found = set()
+    for python in [(2, 7), (3, 7), (3, 8), (3, 12), (3, 13)]:
+        name = "cp{}{}".format(*python)
+        builds = {(2, 7): ["m", "mu"], (3, 7): ["m"], (3, 13): ["t"]}.get(python, [])
+        for flags in ["", *builds]:
+            found.update(tags.cpython_tags(python, [name + flags], platforms))
+        found.update(tags.compatible_tags(python, name, platforms))
+    return {str(tag) for tag in found}
+
+
 QUESTIONS = {
+    "tags": lambda tag: tag in supported_tags(),
     "headers": read_headers,
     "versions": compare_versions,
     "specifiers": match_specifier,
