@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 
 /// A deep syntax tree gets a stack of its own, so this need not hold one.
 const STACK_SIZE: usize = 8 << 20;
-/// Besides its stack, glibc reserves 64 MiB for each thread.
-const ADDRESS_SPACE_OF_A_THREAD: u64 = STACK_SIZE as u64 + (64 << 20);
+/// A thread may come to hold a large syntax tree, and a stack for the deepest.
+const ADDRESS_SPACE_OF_A_THREAD: u64 = 256 << 20;
 
-/// Under a limit, the 1 GiB that the allocator reserves before `main` may leave nothing for
-/// stacks. Only a variable is read early enough to change that, so the process starts again.
+/// The allocator reserves 1 GiB before `main`, and glibc 64 MiB for each thread, which under a limit
+/// may leave nothing. Only variables are read early enough to change that, so the process starts again.
 pub fn limit_reservations() {
     #[cfg(target_os = "linux")]
     {
@@ -23,7 +23,7 @@ pub fn limit_reservations() {
             // It returns only if it fails, and most limits leave room as it is.
             let _ = process::Command::new(program)
                 .args(env::args_os().skip(1))
-                .env(RESERVE, "32MiB")
+                .envs([(RESERVE, "32MiB"), ("MALLOC_ARENA_MAX", "1")])
                 .exec();
         }
     }
@@ -32,9 +32,7 @@ pub fn limit_reservations() {
 pub fn start(jobs: Option<NonZeroUsize>) -> anyhow::Result<()> {
     let mut threads = jobs.map_or(0, NonZeroUsize::get);
     if let Some(limit) = address_space() {
-        // Threads may take a sixth of it.
-        let affordable =
-            usize::try_from(limit / 6 / ADDRESS_SPACE_OF_A_THREAD).unwrap_or(usize::MAX);
+        let affordable = usize::try_from(limit / ADDRESS_SPACE_OF_A_THREAD).unwrap_or(usize::MAX);
         let wanted = jobs.or_else(|| std::thread::available_parallelism().ok());
         threads = wanted.map_or(1, NonZeroUsize::get).min(affordable).max(1);
     }

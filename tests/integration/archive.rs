@@ -83,9 +83,8 @@ fn a_file_of_too_many_tokens_or_imports_is_refused_before_it_is_parsed() {
 #[test]
 #[cfg(target_os = "linux")]
 fn sixteen_jobs_start_under_any_limit_of_address_space() {
-    let workspace = Workspace::new("");
-    let deep = format!("x = {}1", "-".repeat(5_000));
-    workspace.write(WHEEL, wheel_with("acme/a.py", deep.into()));
+    let deep = "-".repeat(5_000);
+    let workspace = Workspace::new(&format!("=== {WHEEL}\n--- acme/__init__.py\nx = {deep}1\n"));
     for mebibytes in (1024..2048).step_by(64) {
         let script = format!("ulimit -v {} && exec \"$0\" check --jobs 16", mebibytes << 10);
         let mut shell = std::process::Command::new("sh");
