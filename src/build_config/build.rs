@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::BuildConfig;
+use super::backends::ExcludedData;
 use super::node::{Node, Place, Value};
 use super::paths::{self, Patterns, first_component, join, within};
+use super::{BuildConfig, Stated};
 use crate::findings::Problem;
 use crate::member::{Documents, Members, file_name, parent};
 use crate::packaging::{clip, normalize};
@@ -51,7 +52,14 @@ pub struct Build<'a> {
     pub written: BTreeSet<String>,
     /// A backend of the project's own wraps the one that is read, so nothing is certain.
     pub wrapped: bool,
+    /// The configuration says in so many words that there is no package to install.
+    pub selects_no_package: bool,
+    /// Members that are meant for the sdist alone, unless something installs them.
+    pub sdist_only: Option<Patterns>,
+    pub excluded_data: ExcludedData,
     placed: BTreeMap<&'a str, (String, Fate)>,
+    /// Members that are installed in a second place too.
+    pub copies: Vec<(&'a str, (String, Fate))>,
     /// The files and folders that are already placed.
     sources: BTreeSet<String>,
     /// The folders that hold Python at any depth.
@@ -69,7 +77,11 @@ impl<'a> Build<'a> {
             recipe: BuildConfig::default(),
             written: BTreeSet::new(),
             wrapped: false,
+            selects_no_package: false,
+            sdist_only: None,
+            excluded_data: ExcludedData::default(),
             placed: BTreeMap::new(),
+            copies: Vec::new(),
             sources: BTreeSet::new(),
             python_folders: python.flat_map(|member| paths::folders(&member.path)).collect(),
             line_ends: BTreeMap::new(),
@@ -77,12 +89,19 @@ impl<'a> Build<'a> {
     }
 
     pub fn name(&mut self, name: &Node) {
-        if let (Some(name), None) = (name.text(), &self.recipe.name) {
-            self.recipe.name = Some(name.to_owned());
+        if let (Some(text), None) = (name.text(), &self.recipe.name) {
+            self.recipe.name = Some(text.to_owned());
+            self.recipe.built_name = self.stated(name);
             if self.project.is_empty() {
-                self.project = normalize(name);
+                self.project = normalize(text);
             }
         }
+    }
+
+    pub fn stated(&mut self, setting: &Node) -> Option<Stated> {
+        let value = setting.text()?.trim().to_owned();
+        let (line, excerpt) = self.locate(&setting.place);
+        Some(Stated { value, member: setting.place.member.to_string(), line, excerpt })
     }
 
     pub fn has_file(&self, path: &str) -> bool {
@@ -270,8 +289,12 @@ impl<'a> Build<'a> {
             .map(|(member, (installed, _))| (parent(member), parent(installed).to_owned()))
             .collect();
         self.sources.clear();
+        let sdist_only = self.sdist_only.take().unwrap_or_else(|| Patterns::gitignore([""; 0]));
         for (source, target) in packages.iter().filter(|(source, _)| !source.is_empty()) {
-            self.place(source, target, |_| Fate::Overlooked);
+            self.place(source, target, |path| match sdist_only.matches(path) {
+                true => Fate::Excluded,
+                false => Fate::Overlooked,
+            });
         }
         for path in &self.written {
             let beside = packages.get(parent(path)).map(|package| join(package, file_name(path)));
@@ -279,7 +302,7 @@ impl<'a> Build<'a> {
             self.recipe.generated.extend(installed.or(beside));
         }
 
-        let namesake = super::layout::namesake(&self);
+        self.recipe.own_code = super::layout::own_code(&self);
         let namesakes = known::guess_modules(&self.project);
         let is_runtime = |installed: &str| {
             let top = first_component(installed).trim_end_matches(".py");
@@ -288,9 +311,12 @@ impl<'a> Build<'a> {
         };
         let has_runtime = (self.placed.values())
             .any(|(to, fate)| *fate == Fate::Installed && is_python(to) && is_runtime(to));
-        for (member, (installed, fate)) in self.placed {
+        for (member, (installed, fate)) in self.placed.into_iter().chain(self.copies) {
             let list = match fate {
                 _ if has_runtime && !is_runtime(&installed) => &mut self.recipe.excluded,
+                _ if !installed.ends_with(".py") && self.excluded_data.matches(&installed) => {
+                    &mut self.recipe.excluded
+                }
                 Fate::Installed => &mut self.recipe.installs,
                 Fate::Overlooked => &mut self.recipe.overlooked,
                 Fate::Excluded => &mut self.recipe.excluded,
@@ -300,9 +326,7 @@ impl<'a> Build<'a> {
         let BuildConfig { layout_known, generates_code, selects_at_run_time, .. } = self.recipe;
         let is_settled = layout_known && !generates_code && !selects_at_run_time;
         let builds = self.recipe.missing.iter().all(|problem| problem.doubtful);
-        if is_settled && builds && self.recipe.installs.is_empty() {
-            self.recipe.unselected = namesake;
-        }
+        self.recipe.selects_nothing = is_settled && builds && self.recipe.installs.is_empty();
         self.recipe
     }
 }

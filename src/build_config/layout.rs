@@ -60,8 +60,16 @@ pub fn importable<'a>(members: &'a Members, base: &str) -> BTreeSet<&'a str> {
     names.filter(|name| is_identifier(name.trim_end_matches("-stubs"))).collect()
 }
 
+/// Places the packages of a project whose configuration does not tell them.
+pub fn place_unconfigured(build: &mut Build<'_>) {
+    build.recipe.layout_known = place_from_egg_info(build);
+    if !build.recipe.layout_known {
+        guess(build);
+    }
+}
+
 /// Places what the project's own `top_level.txt` lists, and says whether that settles the layout.
-pub fn place_from_egg_info(build: &mut Build<'_>) -> bool {
+fn place_from_egg_info(build: &mut Build<'_>) -> bool {
     let Some((base, names)) = top_level(build) else { return false };
     let mut placed = false;
     for name in &names {
@@ -81,16 +89,23 @@ pub fn top_level<'a>(build: &Build<'a>) -> Option<(&'a str, BTreeSet<&'a str>)> 
     Some((parent(parent(path)), str::from_utf8(bytes).ok()?.split_whitespace().collect()))
 }
 
-/// The package or module that the project is named for, in the usual places.
-pub fn namesake(build: &Build<'_>) -> Option<String> {
+/// A file of the package or module that the project is named for, or else of another package,
+/// in the usual places.
+pub fn own_code(build: &Build<'_>) -> Option<String> {
+    const BASES: [&str; 2] = ["src", ""];
     let name = build.project.replace('-', "_");
-    let paths = ["src", ""].map(|base| join(base, &name));
+    let paths = BASES.map(|base| join(base, &name));
     let files = paths.iter().flat_map(|path| [format!("{path}/__init__.py"), format!("{path}.py")]);
-    files.into_iter().find(|file| build.has_file(file))
+    let others = BASES.into_iter().filter(|_| !build.selects_no_package).flat_map(|base| {
+        let names = importable(build.members, base).into_iter();
+        let names = names.filter(|name| !Position::IN_PROJECT.is_for_development(name));
+        names.map(move |name| join(base, &format!("{name}/__init__.py")))
+    });
+    files.chain(others).find(|file| build.has_file(file))
 }
 
 /// Places the project's namesake, or else what looks like its code.
-pub fn guess(build: &mut Build<'_>) {
+fn guess(build: &mut Build<'_>) {
     let mut namesakes = known::guess_modules(&build.project);
     let listed = known::modules_of(&build.project).unwrap_or_default();
     namesakes.extend(listed.iter().map(|module| module.to_lowercase()));

@@ -2,7 +2,10 @@
 
 mod backends;
 mod build;
+mod cargo;
 mod declared;
+mod environment;
+mod extensions;
 mod layout;
 mod manifest;
 mod node;
@@ -16,6 +19,7 @@ use crate::findings::Problem;
 use crate::member::{Documents, Members, file_name, parent};
 use crate::packaging::{EntryPoint, Requirement};
 
+pub use extensions::outline::{has_outline, outline};
 pub use paths::folders;
 pub use setup_cfg::ini_sections;
 
@@ -23,11 +27,10 @@ pub use setup_cfg::ini_sections;
 pub fn is_document(member_path: &str) -> bool {
     let shallow = || member_path.matches('/').count() <= 3;
     match file_name(member_path) {
-        "pyproject.toml" | "setup.cfg" | "setup.py" | "hatch.toml" | "MANIFEST.in" => {
-            !member_path.contains('/')
-        }
+        "pyproject.toml" | "setup.cfg" | "setup.py" | "hatch.toml" | "MANIFEST.in"
+        | ".gitignore" => !member_path.contains('/'),
         "top_level.txt" => parent(member_path).ends_with(".egg-info") && shallow(),
-        "Cargo.toml" => shallow(),
+        "Cargo.toml" => true,
         _ => false,
     }
 }
@@ -36,6 +39,16 @@ pub fn is_document(member_path: &str) -> bool {
 pub struct BuildConfig {
     /// The project's name, where the configuration states it.
     pub name: Option<String>,
+    /// The name that a build gives the wheel, where that is certain.
+    pub built_name: Option<Stated>,
+    /// The version, where the configuration states it and nothing may change it.
+    pub version: Option<Stated>,
+    /// The version that a build with no variable set gives, where that depends on more.
+    pub default_version: Option<Stated>,
+    /// The backend finds no version, and builds 0.0.0. This is advice for that.
+    pub lacks_version: Option<&'static str>,
+    /// The members, of which the first that is there assigns the version to `__version__`.
+    pub version_files: Vec<String>,
     /// The member path and installed path of each module and package file that it would install.
     pub installs: Vec<(String, String)>,
     /// The same for files inside those packages that the configuration neither selects nor excludes.
@@ -57,12 +70,23 @@ pub struct BuildConfig {
     pub external_build: bool,
     /// It compiles extension modules whose names cannot be told.
     pub compiles_unnamed: bool,
-    /// The code that its name points to, where the configuration selects no file at all.
-    pub unselected: Option<String>,
+    /// A member that is plainly the project's code, whether or not it is installed.
+    pub own_code: Option<String>,
+    /// The build certainly works, and installs no file at all.
+    pub selects_nothing: bool,
     /// Installed paths that the build is known to write, such as a version file.
     pub generated: Vec<String>,
     /// What the build reads and does not find.
     pub missing: Vec<Problem>,
+}
+
+/// A setting's value, and where it is written.
+#[derive(Clone, Debug)]
+pub struct Stated {
+    pub value: String,
+    pub member: String,
+    pub line: u32,
+    pub excerpt: String,
 }
 
 impl BuildConfig {

@@ -1,9 +1,11 @@
 //! Paths and patterns as configuration files write them.
 
+use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// No package is nested this deeply, and the bound keeps an absurd path cheap.
 const DEEPEST: usize = 64;
+const LONGEST_PATTERN: usize = 500;
 
 /// A relative path as members spell it: `""` for the top folder, with `..` only at its start.
 /// `None` for a path that does not depend on the sdist.
@@ -56,10 +58,9 @@ pub struct Patterns(Gitignore);
 impl Patterns {
     pub fn gitignore<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Self {
         const MOST: usize = 1000;
-        const LONGEST: usize = 500;
         let mut builder = GitignoreBuilder::new(".");
         for pattern in patterns.into_iter().take(MOST) {
-            if pattern.as_ref().len() <= LONGEST {
+            if pattern.as_ref().len() <= LONGEST_PATTERN {
                 // A malformed pattern matches nothing, as in the backends.
                 builder.add_line(None, pattern.as_ref()).ok();
             }
@@ -78,5 +79,30 @@ impl Patterns {
         let verdicts = candidates.map(|(path, is_folder)| self.0.matched(path, is_folder));
         !self.0.is_empty()
             && verdicts.filter(|v| !v.is_none()).last().is_some_and(|v| v.is_ignore())
+    }
+}
+
+/// One pattern that must match a whole path.
+pub struct Glob(Option<GlobMatcher>);
+
+impl Glob {
+    /// As Python's `glob` reads it.
+    pub fn new(pattern: &str) -> Self {
+        Self::build(pattern, true)
+    }
+
+    /// As Python's `fnmatch` reads it, where `*` crosses `/`.
+    pub fn crossing_folders(pattern: &str) -> Self {
+        Self::build(pattern, false)
+    }
+
+    /// A malformed pattern matches nothing.
+    fn build(pattern: &str, stops_at_folders: bool) -> Self {
+        let glob = GlobBuilder::new(pattern).literal_separator(stops_at_folders).build().ok();
+        Self(glob.filter(|_| pattern.len() <= LONGEST_PATTERN).map(|glob| glob.compile_matcher()))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.as_ref().is_some_and(|glob| glob.is_match(path))
     }
 }

@@ -3,7 +3,7 @@
 mod declarations;
 mod working_tree;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use self::working_tree::places;
 
@@ -16,4 +16,17 @@ pub fn is_root(folder: &Path) -> bool {
 
 pub fn is_project(folder: &Path) -> bool {
     PROJECT_FILES.iter().any(|name| folder.join(name).is_file())
+}
+
+/// The project or workspace that the working folder is in, as a path from that folder.
+pub fn enclosing() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    // A home folder may be a repository of settings, and is too much to search.
+    let home = std::env::home_dir();
+    let folders: Vec<&Path> =
+        here.ancestors().take_while(|it| Some(*it) != home.as_deref()).collect();
+    let root = folders.iter().position(|folder| is_root(folder));
+    let mut inside = folders.iter().take(root.unwrap_or(0) + 1);
+    let levels = inside.position(|folder| is_project(folder)).or(root.filter(|&it| it == 0))?;
+    Some(if levels == 0 { ".".into() } else { std::iter::repeat_n("..", levels).collect() })
 }

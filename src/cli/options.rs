@@ -46,9 +46,12 @@ pub struct RunOptions {
     /// The index for --online and NAME==VERSION [default: the one that uv or pip would use]
     #[arg(long, value_name = "URL")]
     pub index_url: Option<String>,
-    /// The source tree, to compare with the artifacts
+    /// The source tree, to compare with the artifacts [default: the project's checkout, if run in it]
     #[arg(long, value_name = "DIR")]
     source: Option<PathBuf>,
+    /// Compare with no source tree
+    #[arg(long, conflicts_with = "source")]
+    no_source: bool,
     /// Two releases have most of their source in common.
     #[arg(skip)]
     parsed: Arc<SourceCache>,
@@ -119,6 +122,7 @@ impl RunOptions {
             find_links: self.find_links.clone(),
             env: self.env.clone(),
             source: self.source.clone(),
+            finds_checkout: !self.no_source,
             parsed: self.parsed.clone(),
         };
         let loaded = progress::track("reading", inputs.len(), |step| {

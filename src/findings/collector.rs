@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::Problem;
 use crate::findings::{ArtifactSummary, Finding, Outcome, Place, Selection, Skipped};
+use crate::load::ReadPlan;
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
@@ -22,6 +23,7 @@ pub struct FindingCollector<'r> {
     reported: Vec<Finding>,
     allowed: Vec<Finding>,
     skipped: Vec<Skipped>,
+    compared_source: Option<String>,
 }
 
 impl<'r> FindingCollector<'r> {
@@ -34,6 +36,7 @@ impl<'r> FindingCollector<'r> {
             reported: Vec::new(),
             allowed: Vec::new(),
             skipped: Vec::new(),
+            compared_source: None,
         };
         for (index, dist) in run.distributions.iter().enumerate() {
             let is_hidden = !selection.checks_archives
@@ -51,6 +54,9 @@ impl<'r> FindingCollector<'r> {
     /// Runs every selected rule of `check`.
     pub fn check(mut self) -> Self {
         let run = self.run;
+        if self.selection.rules().any(|rule| rule.needs.contains(ReadPlan::CHECKOUT)) {
+            self.compared_source = run.compared_source();
+        }
         let artifacts = || run.readable().map(|(index, _)| Some(index));
         let tasks = self.selection.rules().flat_map(|rule| match rule.check {
             Check::Each(_) => artifacts().map(|artifact| (rule, artifact)).collect(),
@@ -126,6 +132,7 @@ impl<'r> FindingCollector<'r> {
             findings,
             skipped: self.skipped,
             policy: self.run.policy.origin.as_ref().map(|origin| origin.path.clone()),
+            source: self.compared_source,
             allowed: merged(self.allowed, distributions).len(),
             checklist: Vec::new(),
             strict,

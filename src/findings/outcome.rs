@@ -17,6 +17,8 @@ pub struct Outcome {
     pub policy: Option<String>,
     /// How many findings its exceptions accepted.
     pub allowed: usize,
+    /// The source tree that artifacts were compared with.
+    pub source: Option<String>,
     /// What `smoke` or `release` tried, one line an item.
     pub checklist: Vec<Item>,
     /// Warnings and skipped rules fail too.

@@ -26,6 +26,7 @@ pub struct Content {
     pub secret: Option<Box<Secret>>,
     /// For a Python file with CRLF line endings, the digest that it would have with LF.
     pub lf_sha256: Option<Box<Sha256>>,
+    pub is_lfs_pointer: bool,
 }
 
 #[derive(Clone, Default)]
@@ -131,6 +132,17 @@ impl Reader<'_> {
         self.needs.intersects(ReadPlan::SECRETS) && credentials::may_hold_secret(path, size)
     }
 
+    /// A pointer has three short lines, and seldom a few more.
+    fn seeks_pointer(&self, size: u64) -> bool {
+        self.needs.intersects(ReadPlan::POINTERS) && (120..=512).contains(&size)
+    }
+
+    fn outlines(&self, path: &str, size: u64) -> bool {
+        self.kind == Kind::Sdist
+            && self.needs.intersects(ReadPlan::INCLUDES)
+            && build_config::has_outline(path, size)
+    }
+
     /// The limit that keeps a member from being read, as its size and what it applies to.
     pub fn exceeded_limit(&self, entry: &Entry) -> Option<(u64, &'static str)> {
         let path = self.path(entry);
@@ -161,6 +173,7 @@ impl Reader<'_> {
         });
         let content = Content {
             lf_sha256: lf_sha256.map(Box::new),
+            is_lfs_pointer: self.seeks_pointer(entry.size) && is_lfs_pointer(bytes),
             source: parses.then(|| match self.cache.zip(lf_sha256.or(sha256)) {
                 Some((cache, digest)) => cache.scan(digest, bytes, detail),
                 None => Arc::new(python::scan(bytes, detail)),
@@ -172,7 +185,9 @@ impl Reader<'_> {
                 .flatten()
                 .map(Box::new),
         };
-        Visited { content, sha256, document: self.keeps(path).then(|| bytes.to_vec()) }
+        let outline = self.outlines(path, entry.size).then(|| build_config::outline(path, bytes));
+        let document = outline.or_else(|| self.keeps(path).then(|| bytes.to_vec()));
+        Visited { content, sha256, document }
     }
 
     fn streamed(&self, entry: &Entry, stream: &mut dyn BufRead) -> Visited {
@@ -191,6 +206,11 @@ impl Reader<'_> {
         };
         Visited { content, sha256: hasher.map(|hasher| hasher.finalize().into()), document: None }
     }
+}
+
+fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.github.com/spec/")
+        && memchr::memmem::find(bytes, b"\noid sha256:").is_some()
 }
 
 fn digest_with_lf(bytes: &[u8]) -> Option<Sha256> {
@@ -213,11 +233,13 @@ impl Visitor for Reader<'_> {
             Want::Skip
         } else if self.parses(path, entry.size)
             || self.keeps(path)
+            || self.outlines(path, entry.size)
             || self.seeks_secret(path, entry.size)
         {
             Want::Whole
         } else if self.hashes(path)
             || self.probes()
+            || self.seeks_pointer(entry.size)
             || (self.kind == Kind::Wheel && self.needs.intersects(ReadPlan::INTEGRITY))
         {
             Want::Any

@@ -42,6 +42,8 @@ pub struct Surroundings {
     pub find_links: Vec<PathBuf>,
     pub env: Option<PathBuf>,
     pub source: Option<PathBuf>,
+    /// With no `source`, the checkout that the command runs in is one, if the plan asks for it.
+    pub finds_checkout: bool,
     /// Source that an earlier run of this process has parsed.
     pub parsed: Arc<SourceCache>,
 }
@@ -69,7 +71,7 @@ impl Loaded {
         surroundings: &Surroundings,
         on_read: &(dyn Fn(&Artifact) + Sync),
     ) -> Result<Self, LoadError> {
-        let Surroundings { find_links, env, source, parsed } = surroundings;
+        let Surroundings { find_links, env, source, finds_checkout, parsed } = surroundings;
         let shares = inputs.len() > 1 || plan.intersects(ReadPlan::DIGESTS);
         let artifacts = artifacts(inputs, plan, shares.then_some(&**parsed), on_read);
         let mut wheelhouse = Vec::new();
@@ -79,7 +81,9 @@ impl Loaded {
         let installed = env.as_deref().map(environment::installed).transpose()?.unwrap_or_default();
         let names = || artifacts.iter().map(|artifact| artifact.spec.name.as_str());
         let source_tree = source.as_deref().map(|root| SourceTree::read(root, names()));
-        let source_tree = source_tree.transpose()?.map(Arc::new);
+        let is_implied = *finds_checkout && plan.intersects(ReadPlan::CHECKOUT);
+        let implied = || is_implied.then(|| SourceTree::of_checkout(names())).flatten();
+        let source_tree = source_tree.transpose()?.or_else(implied).map(Arc::new);
         let versions = Arc::new(Versions::at_hand(&artifacts, &wheelhouse, &installed));
         Ok(Self {
             plan,

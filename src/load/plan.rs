@@ -20,6 +20,12 @@ bitflags::bitflags! {
         const INITIALIZERS = 1 << 7;
         /// A zip's local headers, and all else that no reading of a member depends on.
         const STRUCTURE = 1 << 8;
+        /// Which small members are Git LFS pointers.
+        const POINTERS = 1 << 12;
+        /// The lines of an sdist's C and Cython files that name other files.
+        const INCLUDES = 1 << 13;
+        /// The checkout that the command runs in, if no source tree is named.
+        const CHECKOUT = 1 << 14;
     }
 }
 

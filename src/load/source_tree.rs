@@ -1,4 +1,4 @@
-//! The projects in the folder that `--source` names, each read as if it were its own sdist.
+//! The projects in a source tree, each read as if it were its own sdist.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,10 +9,14 @@ use ignore::{DirEntry, WalkBuilder};
 use super::LoadError;
 use crate::archive::limits;
 use crate::build_config::{self, BuildConfig};
+use crate::checkout;
 use crate::member::{Documents, Member, Members, file_name, parent};
-use crate::packaging::normalize;
+use crate::packaging::{Version, normalize};
 
 pub struct SourceTree {
+    pub root: PathBuf,
+    /// Nobody named it: it is the checkout that the command runs in.
+    pub is_implied: bool,
     /// By normalized name, the folders that may hold the project, outermost first.
     projects: BTreeMap<String, Vec<SourceProject>>,
 }
@@ -22,6 +26,10 @@ pub struct SourceProject {
     /// The files that `.gitignore` lets through, from the project's folder.
     pub members: Members,
     pub recipe: BuildConfig,
+    /// It has a build configuration.
+    pub is_configured: bool,
+    /// The version that it would build, where a file states that.
+    pub version: Option<Version>,
     /// The installed paths of the files in its packages that `.gitignore` hides.
     pub ignored: BTreeSet<String>,
 }
@@ -33,8 +41,14 @@ impl SourceTree {
             LoadError(format!("cannot read the source tree `{}`: {reason}", root.display()))
         };
         fs::read_dir(root).map_err(|error| failed(error.to_string()))?;
-        let root = &std::path::absolute(root).map_err(|error| failed(error.to_string()))?;
-        read_projects(root, names.collect()).map_err(|error| failed(error.to_string()))
+        let projects = root.canonicalize().and_then(|root| read_projects(&root, names.collect()));
+        let projects = projects.map_err(|error| failed(error.to_string()))?;
+        Ok(Self { root: root.to_owned(), is_implied: false, projects })
+    }
+
+    /// One that cannot be read is not compared, and so the report does not say that it was.
+    pub fn of_checkout<'n>(names: impl Iterator<Item = &'n str>) -> Option<Self> {
+        Some(Self { is_implied: true, ..Self::read(&checkout::enclosing()?, names).ok()? })
     }
 
     /// The folders that state this name, or else those that state none.
@@ -43,7 +57,10 @@ impl SourceTree {
     }
 }
 
-fn read_projects(root: &Path, names: BTreeSet<&str>) -> io::Result<SourceTree> {
+fn read_projects(
+    root: &Path,
+    names: BTreeSet<&str>,
+) -> io::Result<BTreeMap<String, Vec<SourceProject>>> {
     let all = Members::new(list(root, true)?.into_iter().map(member).collect());
     let is_configuration = |path: &&str| matches!(file_name(path), "pyproject.toml" | "setup.py");
     let configurations = all.iter().map(|member| member.path.as_str()).filter(is_configuration);
@@ -77,7 +94,7 @@ fn read_projects(root: &Path, names: BTreeSet<&str>) -> io::Result<SourceTree> {
             projects.entry(name.to_owned()).or_default().push(candidate);
         }
     }
-    Ok(SourceTree { projects })
+    Ok(projects)
 }
 
 fn member(path: String) -> Member {
@@ -108,7 +125,28 @@ fn project(folder: &Path, members: Members, recipe: BuildConfig) -> io::Result<S
         let hidden = paths.filter(|path| members.find(&format!("{source}{path}")).is_none());
         ignored.extend(hidden.map(|path| format!("{top}/{path}")));
     }
-    Ok(SourceProject { folder: folder.to_owned(), members, recipe, ignored })
+    let (is_configured, version) =
+        (checkout::is_project(folder), version(folder, &members, &recipe));
+    Ok(SourceProject {
+        folder: folder.to_owned(),
+        members,
+        recipe,
+        is_configured,
+        version,
+        ignored,
+    })
+}
+
+fn version(folder: &Path, members: &Members, recipe: &BuildConfig) -> Option<Version> {
+    if let Some(stated) = &recipe.version {
+        return stated.value.parse().ok();
+    }
+    let file = folder.join(recipe.version_files.iter().find(|path| members.find(path).is_some())?);
+    fs::metadata(&file).ok().filter(|it| it.len() <= limits::DOCUMENT_SIZE)?;
+    let text = fs::read_to_string(file).ok()?;
+    let mut lines = text.lines().filter(|line| line.trim_start().starts_with("__version__"));
+    let (_, value) = lines.next().filter(|_| lines.next().is_none())?.split_once('=')?;
+    value.split('#').next()?.trim().trim_matches(['"', '\'']).parse().ok()
 }
 
 /// The files below a folder, as paths from it with `/` between components.

@@ -8,6 +8,7 @@ mod modules;
 pub mod namespaces;
 mod providers;
 mod roles;
+mod source;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use self::distribution::Inherited;
 pub use self::layout::{Installed, Layout, is_startup_code};
 pub use self::modules::{Form, Module, ModuleId, Modules, module_file};
 pub use self::namespaces::Namespaces;
+pub use self::source::SourceMatch;
 use crate::imports::{Catalog, Graph, ImportModel, Node};
 use crate::load::source_tree::SourceTree;
 use crate::load::{Artifact, Loaded, ReadPlan};

@@ -7,6 +7,7 @@ use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::rules::release::checklist::item;
 use crate::rules::release::{Project, version_mismatch};
+use crate::rules::{Report, files};
 
 impl Checklist<'_, '_> {
     pub(super) fn against_previous(
@@ -37,8 +38,20 @@ impl Checklist<'_, '_> {
                 format!("the version went up from {old} to {new}")
             }));
             items.push(vanished(old, project));
+            self.find_lost_files(old, project);
         }
         Ok(items)
+    }
+
+    /// The findings count in the checklist's first item, with the rest of their rule's.
+    fn find_lost_files(&mut self, old: &Project<'_>, new: &Project<'_>) {
+        let Some((old, wheel)) = most_alike(old, new) else { return };
+        let index = new.files.iter().find(|(_, dist)| std::ptr::eq(*dist, wheel)).map(|it| it.0);
+        if wheel.kind() == Kind::Wheel {
+            let mut report = Report::default();
+            report.about(index).extend(files::lost::since(wheel, old));
+            self.judge.add(&files::RULE, index, report);
+        }
     }
 }
 

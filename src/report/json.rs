@@ -17,6 +17,7 @@ struct Document<'a> {
     #[serde(skip_serializing_if = "<[Item]>::is_empty")]
     checklist: &'a [Item],
     policy: Option<&'a str>,
+    source: Option<&'a str>,
     summary: Summary,
 }
 
@@ -78,6 +79,7 @@ pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             .collect(),
         checklist: &outcome.checklist,
         policy: outcome.policy.as_deref(),
+        source: outcome.source.as_deref(),
         summary: Summary {
             errors: outcome.count(Level::Error),
             warnings: outcome.count(Level::Warning),

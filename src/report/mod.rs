@@ -115,5 +115,8 @@ pub fn tally(outcome: &Outcome) -> String {
         Some(path) => format!("policy {path}, {} allowed", outcome.allowed),
         None => "no policy".to_owned(),
     };
-    format!("{} ({policy}{})", parts.join(", "), if outcome.strict { "; strict" } else { "" })
+    let mut notes = vec![policy];
+    notes.extend(outcome.source.iter().map(|root| format!("compared with the source in `{root}`")));
+    notes.extend(outcome.strict.then(|| "strict".to_owned()));
+    format!("{} ({})", parts.join(", "), notes.join("; "))
 }

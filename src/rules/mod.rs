@@ -3,6 +3,7 @@
 pub(crate) mod boundaries;
 mod contents;
 pub(crate) mod exceptions;
+pub(crate) mod files;
 mod imports;
 pub(crate) mod invalid_archive;
 mod layout;
@@ -42,6 +43,7 @@ const RULES: &[&Rule] = &[
     &imports::undeclared_guarded_import::RULE,
     &imports::unused_requirement::RULE,
     &imports::missing_module::RULE,
+    &files::RULE,
     &imports::python_incompatible::RULE,
     &imports::broken_entry_point::RULE,
     &metadata::invalid_metadata::RULE,
@@ -66,6 +68,7 @@ const RULES: &[&Rule] = &[
     &boundaries::layer_violation::RULE,
     &boundaries::import_cycle::RULE,
     &boundaries::sys_modules_write::RULE,
+    &release::wheel_mismatch::RULE,
     &release::release_set::RULE,
     &release::version_mismatch::RULE,
     &release::smoke_failure::RULE,

@@ -97,6 +97,7 @@ fn outcome(mark: impl Fn(&str) -> String) -> Outcome {
             reason: mark("reason"),
         }],
         policy: Some(mark("policy")),
+        source: Some(mark("source")),
         allowed: 4711,
         checklist: vec![
             item("good", Status::Passed),

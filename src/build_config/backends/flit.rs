@@ -1,6 +1,6 @@
 //! flit installs one module or package, whole.
 
-use super::{module_names, read_scm};
+use super::{module_files, module_names, read_scm};
 use crate::build_config::build::{Absence, Build, Fate};
 use crate::build_config::declared;
 use crate::build_config::node::Node;
@@ -34,6 +34,9 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let mut candidates = stems.iter().flat_map(|stem| [("", stem), ("src", stem)]);
     let found = candidates.any(|(base, stem)| build.place_module(base, stem, |_| Fate::Installed));
     let stem = &stems[0];
+    if !pyproject.get("project.version").is_set() {
+        build.recipe.version_files = module_files(stem);
+    }
     if !found && !build.has_folder(stem) && !build.has_folder(&format!("src/{stem}")) {
         build.lacks_package(stem, &named.or(pyproject.get("project.name")).place);
     }

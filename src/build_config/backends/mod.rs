@@ -8,6 +8,7 @@ mod poetry;
 mod setuptools;
 mod uv;
 
+pub use self::setuptools::ExcludedData;
 use super::build::{Absence, Build};
 use super::node::{Node, Place};
 use super::paths::{clean, join};
@@ -81,11 +82,18 @@ pub fn read(build: &mut Build<'_>) {
     }
     declared::read_project(build, &project);
 
+    build.recipe.version = build.stated(&project.get("version"));
     let is_configured = (backend.read)(build, &pyproject);
+    if build.wrapped || backend.modules.is_empty() {
+        let recipe = &mut build.recipe;
+        (recipe.built_name, recipe.version, recipe.default_version) = (None, None, None);
+        recipe.lacks_version = None;
+    }
     build.recipe.selects_at_run_time |= build.recipe.external_build && !is_configured;
-    build.recipe.layout_known = is_configured || layout::place_from_egg_info(build);
-    if !build.recipe.layout_known {
-        layout::guess(build);
+    if is_configured {
+        build.recipe.layout_known = true;
+    } else {
+        layout::place_unconfigured(build);
     }
 }
 
@@ -151,4 +159,11 @@ fn read_scm(build: &mut Build<'_>, pyproject: &Node) {
 fn module_names(build: &Build<'_>) -> [String; 2] {
     let written = build.recipe.name.as_deref().unwrap_or(&build.project);
     [written, &build.project].map(|name| name.replace(['-', '.'], "_"))
+}
+
+/// Where the source of a module may be, given its installed path with no ending.
+fn module_files(stem: &str) -> Vec<String> {
+    ["", "src/"]
+        .map(|base| [format!("{base}{stem}/__init__.py"), format!("{base}{stem}.py")])
+        .concat()
 }

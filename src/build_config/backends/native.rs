@@ -2,9 +2,10 @@
 
 use super::{module_names, read_scm};
 use crate::build_config::build::{Absence, Build, Fate};
+use crate::build_config::cargo;
 use crate::build_config::node::Node;
 use crate::build_config::paths::{Patterns, clean, join};
-use crate::member::{file_name, parent};
+use crate::member::file_name;
 
 fn hand_over(build: &mut Build<'_>) {
     build.recipe.generates_code = true;
@@ -22,14 +23,7 @@ pub fn read_maturin(build: &mut Build<'_>, pyproject: &Node) -> bool {
     build.need_each(&manifest, "the Cargo manifest is", Absence::Fails);
     let manifest = manifest.text().and_then(clean).unwrap_or_default();
     let cargo = build.toml(&manifest);
-    for table in ["dependencies", "build-dependencies"] {
-        for (_, dependency) in cargo.get(table).entries() {
-            for (folder, place) in dependency.get("path").texts() {
-                let needed = join(parent(&manifest), &join(folder, "Cargo.toml"));
-                build.need(&needed, place, "a Rust dependency is at", Absence::Fails);
-            }
-        }
-    }
+    cargo::need_crates(build, &manifest, Absence::Fails);
 
     let source = maturin.get("python-source");
     build.need_each(&source, "`python-source` names", Absence::MayFail);
@@ -42,10 +36,17 @@ pub fn read_maturin(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let fate = |path: &str| Fate::unless(&excluded, path);
 
     let named = maturin.get("module-name").or(cargo.get("lib.name"));
+    // Unless it is told where the Python is, maturin takes a folder with no `__init__.py` for a crate.
+    let is_told = source.is_set() || named.strings().any(|name| name.contains('.'));
+    let is_package = |name: &String| {
+        let has = |file| build.has_file(&join(&join(&base, name), file));
+        is_told || has("__init__.py") || has("__init__.pyi")
+    };
     let named = named.strings().filter_map(|name| name.split('.').next()).map(str::to_owned);
     let crate_name = cargo.get("package.name").text().map(|name| name.replace('-', "_"));
-    let mut candidates = named.chain(module_names(build)).chain(crate_name);
-    let found = candidates.any(|name| build.place_module(&base, &name, fate));
+    let candidates: Vec<_> =
+        named.chain(module_names(build)).chain(crate_name).filter(is_package).collect();
+    let found = candidates.iter().any(|name| build.place_module(&base, name, fate));
     for package in maturin.get("python-packages").strings() {
         build.place_module(&base, package, fate);
     }
@@ -71,7 +72,12 @@ pub fn read_scikit_build(build: &mut Build<'_>, pyproject: &Node) -> bool {
         build.recipe.generated.extend(file.get("path").text().and_then(clean));
     }
 
-    let excludes = [options.get("wheel.exclude"), options.get("sdist.exclude")];
+    let overrides = options.get("overrides");
+    build.recipe.selects_at_run_time |=
+        overrides.items().iter().any(|table| table.get("wheel.packages").is_set());
+    let tables = [&options].into_iter().chain(overrides.items());
+    let excludes: Vec<_> =
+        tables.flat_map(|table| [table.get("wheel.exclude"), table.get("sdist.exclude")]).collect();
     let excluded = Patterns::gitignore(excludes.iter().flat_map(Node::strings));
     let packages = options.get("wheel.packages");
     let listed = packages.strings().map(|source| (file_name(source.trim_end_matches('/')), source));

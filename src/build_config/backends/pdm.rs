@@ -1,9 +1,10 @@
 //! pdm-backend installs what `includes` matches, or else every package in its package folder.
 
+use super::MOST_GLOBS;
 use crate::build_config::build::{Absence, Build, Fate};
 use crate::build_config::layout::importable;
 use crate::build_config::node::Node;
-use crate::build_config::paths::{Patterns, clean, first_component, join, within};
+use crate::build_config::paths::{Glob, clean, first_component, folders, is_glob, join, within};
 
 pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let pdm = pyproject.get("tool.pdm");
@@ -12,7 +13,10 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let names_src = |paths: &Node| {
         paths.strings().filter_map(clean).any(|path| first_component(&path) == "src")
     };
-    let in_src = build.has_folder("src") && (!includes.is_set() || names_src(&includes));
+    let in_src = match includes.items() {
+        [] => build.has_folder("src"),
+        _ => names_src(&includes) && !excludes.strings().any(|it| matches!(it, "src" | "src/")),
+    };
     let base = option("package-dir").text().and_then(clean);
     let base = base.unwrap_or_else(|| if in_src { "src" } else { "" }.to_owned());
 
@@ -26,30 +30,67 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
         && version.get("source").text() == Some("file")
     {
         build.need_each(&version.get("path"), "the version is read from", Absence::Fails);
+        build.recipe.version_files.extend(version.get("path").strings().filter_map(clean));
     }
 
-    let sdist_only = option("source-includes").or(pdm.place.text("tests"));
-    let excluded = Patterns::anchored(excludes.strings().chain(sdist_only.strings()));
-    let fate = |path: &str| Fate::unless(&excluded, path);
-    if includes.is_set() {
-        let selected = Patterns::anchored(includes.strings());
-        // Of an include and an exclude, the more specific one wins.
-        let excludes_above = |include: &&str| excluded.matches(include.trim_end_matches('/'));
-        let rescued = Patterns::anchored(includes.strings().filter(excludes_above));
-        for member in build.members.iter().filter(|member| selected.matches(&member.path)) {
-            let path = member.path.as_str();
-            let fate = if rescued.matches(path) { Fate::Installed } else { fate(path) };
-            build.place_file(path, within(path, &base).unwrap_or(path).to_owned(), fate);
-        }
-        return true;
+    let mut includes: Vec<String> = includes.strings().filter_map(clean).collect();
+    if includes.is_empty() {
+        includes = default_includes(build, &base);
     }
-    let names = importable(build.members, &base);
-    let is_package = |name: &&str| {
-        *name != "tests" && build.has_file(&join(&base, &format!("{name}/__init__.py")))
+    let sdist_only = Some(option("source-includes")).filter(|paths| !paths.items().is_empty());
+    let sdist_only = sdist_only.unwrap_or(pdm.place.text("tests"));
+    let excludes: Vec<_> =
+        excludes.strings().chain(sdist_only.strings()).filter_map(clean).collect();
+    if includes.len().max(excludes.len()) > MOST_GLOBS {
+        build.recipe.selects_at_run_time = true;
+        return false;
+    }
+    let (includes, excludes) = (WeighedGlobs::new(&includes), WeighedGlobs::new(&excludes));
+    for member in build.members.iter() {
+        let path = member.path.as_str();
+        let weights = |path| (includes.weight(path), excludes.weight(path));
+        let steps: Vec<_> =
+            [""].into_iter().chain(folders(path)).chain([path]).map(weights).collect();
+        let is_excluded =
+            steps.iter().any(|(include, exclude)| exclude.is_some() && exclude >= include);
+        let fate = match steps.last() {
+            _ if steps.iter().all(|(include, _)| include.is_none()) && !is_excluded => continue,
+            Some((include, exclude)) if include > exclude || !is_excluded => Fate::Installed,
+            _ => Fate::Excluded,
+        };
+        build.place_file(path, within(path, &base).unwrap_or(path).to_owned(), fate);
+    }
+    true
+}
+
+/// The packages in the package folder, or else its modules.
+fn default_includes(build: &Build<'_>, base: &str) -> Vec<String> {
+    let is_package = |folder: &String| {
+        let initializer = if folder.ends_with("-stubs") { "__init__.pyi" } else { "__init__.py" };
+        build.has_file(&join(folder, initializer))
     };
-    let packages: Vec<&str> = names.into_iter().filter(is_package).collect();
-    for package in &packages {
-        build.place_module(&base, package, fate);
+    let folders = importable(build.members, base).into_iter().map(|name| join(base, name));
+    let packages: Vec<String> = folders.filter(is_package).collect();
+    if packages.is_empty() { vec![join(base, "*.py")] } else { packages }
+}
+
+/// Longer is heavier, and then fewer wildcards.
+type Weight = (usize, isize);
+
+/// Of an include and an exclude that match one path, the heavier wins, and the exclude if neither.
+struct WeighedGlobs(Vec<(Glob, Weight)>);
+
+impl WeighedGlobs {
+    fn new(globs: &[String]) -> Self {
+        let wildcards = |part: &str| if part == "**" { 2 } else { isize::from(is_glob(part)) };
+        let weighed = globs.iter().map(|glob| {
+            let parts = glob.split('/');
+            (Glob::new(glob), (parts.clone().count(), -parts.map(wildcards).sum::<isize>()))
+        });
+        Self(weighed.collect())
     }
-    !packages.is_empty()
+
+    fn weight(&self, path: &str) -> Option<Weight> {
+        self.0.iter().filter(|(glob, _)| glob.matches(path)).map(|(_, weight)| *weight).max()
+    }
 }

@@ -9,6 +9,11 @@ use crate::build_config::paths::{Patterns, clean, join, within};
 pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     let poetry = pyproject.get("tool.poetry");
     build.name(&poetry.get("name"));
+    // With this plugin the stated version is a placeholder.
+    build.recipe.version = match pyproject.get("tool.poetry-dynamic-versioning").is_set() {
+        true => None,
+        false => build.stated(&pyproject.get("project.version").or(poetry.get("version"))),
+    };
     if !pyproject.get("project.readme").is_set() {
         build.need_each(&poetry.get("readme"), "the readme is", Absence::Fails);
     }
@@ -33,9 +38,9 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
 
     let excluded = Patterns::anchored(poetry.get("exclude").strings());
     let includes = poetry.get("include");
-    let includes = includes.items().iter().filter(|include| is_for_wheel(include));
-    // A bare path goes into the sdist alone.
-    let includes: Vec<Node> = includes.map(|include| include.get("path")).collect();
+    let (includes, sdist_includes): (Vec<_>, Vec<_>) =
+        includes.items().iter().partition(|include| is_for_wheel(include, false));
+    let includes: Vec<Node> = includes.iter().map(|include| include.get("path")).collect();
     let included = Patterns::anchored(includes.iter().filter_map(Node::text));
     let fate = |path: &str| match included.matches(path) {
         true => Fate::Installed,
@@ -43,34 +48,48 @@ pub fn read(build: &mut Build<'_>, pyproject: &Node) -> bool {
     };
 
     let packages = poetry.get("packages");
-    let packages: Vec<&Node> = packages.items().iter().filter(|item| is_for_wheel(item)).collect();
+    let (packages, sdist_packages): (Vec<_>, Vec<_>) =
+        packages.items().iter().partition(|package| is_for_wheel(package, true));
+    let mut found = !packages.is_empty() && packages.len() <= MOST_GLOBS;
     if packages.is_empty() {
         let names = module_names(build);
         let mut candidates = names.iter().flat_map(|name| [("", name), ("src", name)]);
-        let found = candidates.any(|(base, name)| build.place_module(base, name, fate));
+        found = candidates.any(|(base, name)| build.place_module(base, name, fate));
         let has_data =
             |name: &String| build.has_folder(name) || build.has_folder(&join("src", name));
         if !found && includes.is_empty() && !names.iter().any(has_data) {
             let place = pyproject.get("project.name").or(poetry.get("name")).place;
             build.lacks_package(&names[1], &place);
         }
-        return found;
     }
     for package in packages.iter().take(MOST_GLOBS) {
-        let folder = |key| package.get(key).text().and_then(clean).unwrap_or_default();
-        let (base, target) = (folder("from"), folder("to"));
-        let glob = join(&base, &folder("include"));
+        let glob = place_package(build, package, fate);
         build.need_match(&glob, &package.place, "`packages` names", Absence::Fails);
-        let selected = Patterns::anchored([glob]);
-        for member in build.members.below(&base).iter().filter(|m| selected.matches(&m.path)) {
-            let installed = join(&target, within(&member.path, &base).unwrap_or_default());
-            build.place_file(&member.path, installed, fate(&member.path));
-        }
     }
-    packages.len() <= MOST_GLOBS
+    for package in sdist_packages.iter().take(MOST_GLOBS) {
+        place_package(build, package, |_| Fate::Excluded);
+    }
+    let sdist_only: Vec<_> =
+        sdist_includes.iter().map(|&it| it.get("path").or(it.clone())).collect();
+    build.sdist_only = Some(Patterns::anchored(sdist_only.iter().filter_map(Node::text)));
+    found
 }
 
-fn is_for_wheel(include: &Node) -> bool {
-    let formats = include.get("format");
-    !formats.is_set() || formats.strings().any(|format| format == "wheel")
+/// Gives the glob that an item of `packages` stands for.
+fn place_package(build: &mut Build<'_>, package: &Node, fate: impl Fn(&str) -> Fate) -> String {
+    let folder = |key| package.get(key).text().and_then(clean).unwrap_or_default();
+    let (base, target) = (folder("from"), folder("to"));
+    let glob = join(&base, &folder("include"));
+    let selected = Patterns::anchored([&glob]);
+    for member in build.members.below(&base).iter().filter(|m| selected.matches(&m.path)) {
+        let installed = join(&target, within(&member.path, &base).unwrap_or_default());
+        build.place_file(&member.path, installed, fate(&member.path));
+    }
+    glob
+}
+
+/// With no `format`, a package goes into both files, and an `include` into the sdist alone.
+fn is_for_wheel(item: &Node, by_default: bool) -> bool {
+    let formats = item.get("format");
+    if formats.is_set() { formats.strings().any(|format| format == "wheel") } else { by_default }
 }

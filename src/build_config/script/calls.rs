@@ -1,11 +1,11 @@
 //! Calls: the script's own functions, and the library functions that matter to a build.
 
 use ruff_python_ast::{Expr, ExprCall, Parameters};
-use ruff_python_stdlib::sys::is_known_standard_library;
 use ruff_text_size::Ranged;
 
 use super::Script;
 use super::expressions::{attribute_of, join_paths};
+use super::imports::is_standard;
 use super::objects::{Item, Object};
 use crate::build_config::layout;
 use crate::build_config::paths::{clean, is_glob};
@@ -43,10 +43,6 @@ const READ_ONLY: [&str; 12] = [
     "zip",
 ];
 
-pub fn is_standard(top_level: &str) -> bool {
-    [8, 14].into_iter().any(|minor| is_known_standard_library(minor, top_level))
-}
-
 struct Arguments<'a> {
     /// `None` after a `*` of something unknown.
     positional: Option<Vec<Item<'a>>>,
@@ -82,6 +78,9 @@ impl<'a> Script<'a> {
         let positional = self.items(&positional);
         let arguments = Arguments { positional, keywords, offset: call.start().into() };
 
+        if let Some(answer) = self.call_in_build(&callee, method, &arguments) {
+            return answer;
+        }
         let result = match (callee, method) {
             (owner, Some(method)) => self.call_method(&owner, method, &arguments),
             (Object::Named(name), _) => self.call_library(&name, &arguments),
@@ -108,6 +107,33 @@ impl<'a> Script<'a> {
             }
             Object::Unknown
         })
+    }
+
+    /// A call that ends the build, adds to its environment, or asks about its world.
+    fn call_in_build(
+        &mut self,
+        callee: &Object<'a>,
+        method: Option<&str>,
+        arguments: &Arguments<'a>,
+    ) -> Option<Object<'a>> {
+        let given = arguments.positional.as_deref()?;
+        let has_keywords = !self.heap[arguments.keywords].entries.is_empty();
+        match (callee, method) {
+            (_, Some("fetch_build_eggs")) => {
+                let fetched = self.freeze(given.first()?, 1);
+                self.environment.add(&fetched);
+                Some(Object::Unknown)
+            }
+            (Object::Named(name), _) if matches!(&**name, "sys.exit" | "exit" | "quit") => {
+                self.has_stopped |= self.doubt == 0;
+                Some(Object::Unknown)
+            }
+            (Object::Named(name), _) if !has_keywords || &**name == "glob.glob" => {
+                self.world_call(name, given)
+            }
+            (owner, Some(method)) => self.world_method(owner, method, given),
+            _ => None,
+        }
     }
 
     /// A call to another project's code, made only for its effect, may write anything.
@@ -216,8 +242,8 @@ impl<'a> Script<'a> {
         let is_setuptools = matches!(module.split('.').next(), Some("setuptools" | "distutils"));
         match function {
             "setup" if is_setuptools => {
-                let frozen = self.freeze(&Object::Dict(arguments.keywords).at(arguments.offset), 4);
-                self.calls.push((frozen, self.doubt == 0));
+                let frozen = self.freeze(&Object::Dict(arguments.keywords).at(arguments.offset), 5);
+                self.calls.push((frozen, self.doubt == 0 && !self.has_stopped));
                 Some(Object::Unknown)
             }
             "find_packages" | "find_namespace_packages" if is_setuptools => {
@@ -228,12 +254,27 @@ impl<'a> Script<'a> {
                 let name = self.argument(arguments, 0, "name")?;
                 self.insert(arguments.keywords, "name", name);
                 self.insert(arguments.keywords, "sources", sources);
+                // The third argument is the first of a dozen more.
+                self.heap[arguments.keywords].open |=
+                    arguments.positional.as_ref().is_none_or(|given| given.len() > 2);
+                self.extensions.insert(arguments.keywords);
                 Some(Object::Dict(arguments.keywords))
+            }
+            "RustExtension" | "RustBin" if self.doubt == 0 => {
+                let default = Object::Text("Cargo.toml".into()).at(arguments.offset);
+                let path = self.argument(arguments, 1, "path").unwrap_or(default);
+                self.insert(arguments.keywords, "path", path);
+                let settings =
+                    self.freeze(&Object::Dict(arguments.keywords).at(arguments.offset), 1);
+                self.crates.push(settings);
+                Some(Object::Unknown)
             }
             "cythonize" => {
                 let modules = self.argument(arguments, 0, "module_list")?;
                 self.open_cython_sources(&modules, arguments.offset);
-                Some(modules.object)
+                let pattern = self.world.and(modules.object.text()).filter(|it| is_glob(it));
+                let matched = pattern.and_then(|pattern| self.glob(pattern, modules.offset));
+                Some(matched.unwrap_or(modules.object))
             }
             _ => None,
         }
@@ -346,7 +387,7 @@ impl<'a> Script<'a> {
             Some(path) if !reads => drop(self.written.insert(path)),
             None if !reads => self.has_side_effects = true,
             Some(path) if !self.tested.contains(&path) => {
-                self.opened.extend(self.certain_use(path, offset));
+                self.opened.extend(self.use_of(path, offset));
             }
             _ => {}
         }

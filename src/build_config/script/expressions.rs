@@ -17,7 +17,7 @@ impl<'a> Script<'a> {
             return Object::Unknown.at(offset);
         }
         self.depth += 1;
-        let item = match expression {
+        let mut item = match expression {
             Expr::Name(name) if self.spend(name.id.len() / 8) => {
                 let builtin = || Object::Named(name.id.as_str().into()).at(offset);
                 self.lookup(&name.id).unwrap_or_else(builtin)
@@ -25,6 +25,9 @@ impl<'a> Script<'a> {
             _ => self.compute(expression).unwrap_or_default().at(offset),
         };
         self.depth -= 1;
+        if let Object::Named(name) = item.object.clone() {
+            item.object = self.world_value(&name).unwrap_or(item.object);
+        }
         self.spend(item.object.weight());
         item
     }
@@ -76,16 +79,15 @@ impl<'a> Script<'a> {
                 Some(truth) => {
                     self.evaluate(if truth { &choice.body } else { &choice.orelse }).object
                 }
-                None => {
-                    self.maybe(|script| [&choice.body, &choice.orelse].map(|e| script.evaluate(e)));
-                    return None;
-                }
+                None => self.evaluate_either(&choice.body, &choice.orelse),
             },
             Expr::Compare(comparison) => Object::Bool(self.compare(comparison)?),
-            Expr::Attribute(attribute) => {
-                let owner = self.evaluate(&attribute.value).object;
-                attribute_of(&owner, &attribute.attr)
-            }
+            Expr::Attribute(attribute) => match self.evaluate(&attribute.value).object {
+                Object::Dict(it) if self.extensions.contains(&it) => {
+                    self.setting_of(it, &attribute.attr)
+                }
+                owner => attribute_of(&owner, &attribute.attr),
+            },
             Expr::Subscript(subscript) => self.subscript(subscript)?,
             Expr::Named(named) => {
                 let item = self.evaluate(&named.value);
@@ -121,6 +123,16 @@ impl<'a> Script<'a> {
         right: &Object<'a>,
     ) -> Object<'a> {
         match (left, op, right) {
+            (Object::Either(one, other), _, Object::Text(_)) => {
+                let [one, other] =
+                    [one, other].map(|it| self.operate(&Object::Text(it.clone()), op, right));
+                Object::either(one, other)
+            }
+            (Object::Text(_), _, Object::Either(one, other)) => {
+                let [one, other] =
+                    [one, other].map(|it| self.operate(left, op, &Object::Text(it.clone())));
+                Object::either(one, other)
+            }
             (Object::Text(left), Operator::Add, Object::Text(right)) => {
                 Object::computed(Some(format!("{left}{right}")))
             }
@@ -207,12 +219,19 @@ impl<'a> Script<'a> {
     }
 
     fn compare(&mut self, comparison: &'a ast::ExprCompare) -> Option<bool> {
+        if let Some(answer) = self.compare_version(comparison) {
+            return Some(answer);
+        }
         let left = self.evaluate(&comparison.left).object;
         let ([op], [right]) = (&*comparison.ops, &*comparison.comparators) else { return None };
-        let equal = match (left, self.evaluate(right).object) {
+        let right = self.evaluate(right).object;
+        if matches!(op, CmpOp::In | CmpOp::NotIn) {
+            return Some(self.contains(&right, left.text()?)? == (*op == CmpOp::In));
+        }
+        let equal = match (left, right) {
             (Object::Text(left), Object::Text(right)) => left == right,
             (Object::None, Object::None) => true,
-            (Object::Text(_), Object::None) => false,
+            (Object::Text(_), Object::None) | (Object::None, Object::Text(_)) => false,
             _ => return None,
         };
         match op {

@@ -2,23 +2,34 @@
 //!
 //! Whatever cannot be told is [`Object::Unknown`]. Code under an unknown condition is still
 //! followed, but what it assigns becomes unknown and what it reads is not reported.
+//!
+//! The script is followed once for what holds in any build, which is what wheels are compared
+//! with, and again for each [`World`], to find what a default build from the sdist needs.
 
+mod branches;
 mod calls;
 mod expressions;
+mod imports;
 mod objects;
 mod statements;
+mod world;
 
 use std::collections::BTreeSet;
 
+use ruff_python_ast::Stmt;
+use ruff_text_size::Ranged;
+
 use super::build::{Absence, Build};
-use super::layout;
+use super::environment::Environment;
+use super::extensions::Extension;
 use super::node::{Node, Place, Value};
-use super::paths::{clean, join};
 use crate::findings::Problem;
 use crate::member::Members;
 use crate::packaging::clip;
-use crate::{dotted, known, python};
+use crate::{dotted, python};
+use imports::Importable;
 use objects::{Collection, Object, Scope};
+use world::World;
 
 const MEMBER: &str = "setup.py";
 /// The steps that a script may take, which bounds both time and memory.
@@ -35,20 +46,54 @@ pub struct Setup {
     pub has_side_effects: bool,
     /// What `find_packages` was told to leave out.
     pub excluded_packages: Vec<String>,
+    pub finds_packages: bool,
+    /// The `version` argument in a default build.
+    pub default_version: Node,
+    /// The certain ones come first.
+    pub extensions: Vec<Extension>,
+    /// The arguments of each `RustExtension`.
+    pub crates: Vec<Node>,
+    /// A command of its own may make files, change sources, or go on after a failure.
+    pub has_active_commands: bool,
 }
 
-/// A file that is certainly opened, or a module that is certainly imported.
+/// A file that is opened, or a module that is imported.
+#[derive(Clone)]
 struct Use {
     name: String,
     offset: usize,
     after_side_effects: bool,
+    /// How many unknown conditions it is under.
+    doubt: usize,
+}
+
+/// What every pass over the script starts from.
+struct Input<'a> {
+    members: &'a Members,
+    shipped: BTreeSet<&'a str>,
+    environment: &'a Environment,
+    /// It has `setup_requires`, which are there for the later of its runs only.
+    has_late_requirements: bool,
+    body: &'a [Stmt],
+    text: &'a str,
+    bytes: &'a [u8],
 }
 
 struct Script<'a> {
+    input: &'a Input<'a>,
     members: &'a Members,
-    build_requirements: Vec<String>,
-    text: &'a str,
-    /// The offset of each line end in `text`, and the start of each line in the stored bytes.
+    /// With what the script has fetched.
+    environment: Environment,
+    world: Option<World>,
+    asks_platform: bool,
+    /// It has set a variable or an argument.
+    has_changed_world: bool,
+    /// It has certainly raised or exited.
+    has_stopped: bool,
+    /// The dictionaries on the heap that are extensions.
+    extensions: BTreeSet<usize>,
+    crates: Vec<Node>,
+    /// The offset of each line end in the text, and the start of each line in the stored bytes.
     lines: (Vec<usize>, Vec<usize>),
     scopes: Vec<Scope<'a>>,
     scope: usize,
@@ -69,18 +114,22 @@ struct Script<'a> {
     excluded_packages: Vec<String>,
 }
 
-/// `build_requirements` are normalized names.
-pub fn read(build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
-    let unknown = Setup { arguments: Place::default().holding(Value::Unknown), ..Setup::default() };
+pub fn read(build: &mut Build<'_>, environment: &Environment) -> Setup {
+    let open = Place::default().holding(Value::Unknown);
+    let unknown = Setup { arguments: open.clone(), default_version: open, ..Setup::default() };
     let (members, documents) = (build.members, build.documents);
     let Some(bytes) = documents.get(MEMBER) else {
         let absent = Setup { is_certain: true, ..Setup::default() };
         return if build.has_file(MEMBER) { unknown } else { absent };
     };
     let followed = python::with_syntax_tree(bytes, |body, text| {
-        let mut script = Script::new(members, build_requirements.to_vec(), text, bytes);
-        script.run_block(body);
-        script.finish(build)
+        let mentions = |bytes: &[u8]| memchr::memmem::find(bytes, b"setup_requires").is_some();
+        let has_late_requirements =
+            mentions(bytes) || documents.get("setup.cfg").is_some_and(|cfg| mentions(cfg));
+        let shipped = imports::shipped_names(members);
+        let input =
+            Input { members, shipped, environment, has_late_requirements, body, text, bytes };
+        follow(build, &input)
     });
     followed.unwrap_or_else(|unparsed| {
         let message = match unparsed.past_limit {
@@ -97,19 +146,56 @@ pub fn read(build: &mut Build<'_>, build_requirements: &[String]) -> Setup {
     })
 }
 
+fn follow(build: &mut Build<'_>, input: &Input<'_>) -> Setup {
+    let mut script = Script::run_in(input, None);
+    let (arguments, is_certain) = script.only_call();
+    build.name(&arguments.get("name"));
+    build.written.extend(script.written.iter().cloned());
+    script.need_uses(build, &arguments);
+    let mut setup = Setup {
+        is_certain,
+        has_side_effects: script.has_side_effects,
+        has_active_commands: script.has_active_commands(build),
+        finds_packages: input.text.contains("find_"),
+        excluded_packages: script.excluded_packages,
+        crates: script.crates,
+        default_version: Place::default().holding(Value::Unknown),
+        extensions: Vec::new(),
+        arguments,
+    };
+    // Only an sdist's listing tells which files a build finds: a source tree has ignored ones too.
+    let worlds = [world::LINUX].into_iter().chain(world::OTHER_WORLDS);
+    for (index, world) in worlds.enumerate().filter(|_| input.members.find("PKG-INFO").is_some()) {
+        let mut script = Script::run_in(input, Some(world));
+        let (arguments, is_certain) = script.only_call();
+        script.need_uses(build, &arguments);
+        setup.extensions.extend(script.extensions(&arguments, is_certain, world));
+        if index == 0 && is_certain {
+            setup.default_version = arguments.get("version");
+        }
+        if !script.asks_platform {
+            break;
+        }
+    }
+    setup.extensions.sort_by_key(|extension| !extension.is_certain);
+    setup
+}
+
 impl<'a> Script<'a> {
-    fn new(
-        members: &'a Members,
-        build_requirements: Vec<String>,
-        text: &'a str,
-        bytes: &[u8],
-    ) -> Self {
+    fn run_in(input: &'a Input<'a>, world: Option<World>) -> Self {
+        let Input { members, text, bytes, .. } = *input;
         let ends = |bytes| memchr::memchr_iter(b'\n', bytes);
         let starts = [0].into_iter().chain(ends(bytes).map(|end| end + 1)).collect();
         let mut script = Self {
+            input,
             members,
-            build_requirements,
-            text,
+            environment: input.environment.clone(),
+            world,
+            asks_platform: false,
+            has_changed_world: false,
+            has_stopped: false,
+            extensions: BTreeSet::new(),
+            crates: Vec::new(),
             lines: (ends(text.as_bytes()).collect(), starts),
             scopes: vec![Scope::default()],
             scope: 0,
@@ -128,6 +214,7 @@ impl<'a> Script<'a> {
         };
         script.bind("__file__", Object::Text("./setup.py".into()).at(0));
         script.bind("__name__", Object::Text("__main__".into()).at(0));
+        script.run_block(input.body);
         script
     }
 
@@ -152,76 +239,76 @@ impl<'a> Script<'a> {
         result
     }
 
-    fn certain_use(&self, name: String, offset: usize) -> Option<Use> {
-        let used = Use { name, offset, after_side_effects: self.has_side_effects };
-        (self.doubt == 0 && !self.has_moved).then_some(used)
+    fn use_of(&self, name: String, offset: usize) -> Option<Use> {
+        let used =
+            Use { name, offset, after_side_effects: self.has_side_effects, doubt: self.doubt };
+        (!self.has_moved && !self.has_stopped).then_some(used)
     }
 
-    fn finish(mut self, build: &mut Build<'_>) -> Setup {
+    /// The arguments of `setup()`, and whether the call is certain.
+    fn only_call(&mut self) -> (Node, bool) {
         let only_call = (self.calls.len() == 1 && self.fuel > 0).then(|| self.calls.remove(0));
-        let (arguments, is_certain) =
-            only_call.unwrap_or((Place::default().holding(Value::Unknown), false));
-        build.name(&arguments.get("name"));
-        build.written.append(&mut self.written);
+        only_call.unwrap_or((Place::default().holding(Value::Unknown), false))
+    }
+
+    fn need_uses(&self, build: &mut Build<'_>, arguments: &Node) {
         let absence = |used: &Use| match used.after_side_effects {
             true => Absence::MayFail,
             false => Absence::Fails,
         };
-        for file in &self.opened {
-            build.need(&file.name, &self.place(file.offset), "`setup.py` opens", absence(file));
+        let reader =
+            |verb| format!("{}`setup.py` {verb}", self.world.map_or("", |it| it.condition));
+        for file in self.opened.iter().filter(|file| file.doubt == 0) {
+            build.need(&file.name, &self.place(file.offset), &reader("opens"), absence(file));
         }
-        let own = OwnModules::new(build, &arguments, &self.build_requirements, self.text);
-        for module in &self.imported {
-            if let Some(path) = own.absent(build, &module.name) {
-                let place = self.place(module.offset);
-                build.lacks(&path, &place, "`setup.py` imports", absence(module));
-            }
+        let Input { shipped, text, .. } = self.input;
+        let importable = Importable::new(build, arguments, &self.environment, shipped, text);
+        let mut seen = BTreeSet::new();
+        for module in self.imported.iter().filter(|it| it.doubt == 0 && seen.insert(&it.name)) {
+            let place = self.place(module.offset);
+            importable.need(build, &module.name, &place, &reader("imports"), absence(module));
         }
-        let Self { has_side_effects, excluded_packages, .. } = self;
-        Setup { arguments, is_certain, has_side_effects, excluded_packages }
-    }
-}
-
-/// Tells the imports that only the sdist itself can satisfy.
-struct OwnModules {
-    names: BTreeSet<String>,
-    folders: Vec<String>,
-    /// It extends `sys.path`, so a module may be anywhere in the sdist.
-    searches_elsewhere: bool,
-}
-
-impl OwnModules {
-    fn new(build: &Build<'_>, arguments: &Node, build_requirements: &[String], text: &str) -> Self {
-        let listed = layout::top_level(build).map(|(_, names)| names).unwrap_or_default();
-        let mut names: BTreeSet<String> = listed.into_iter().map(str::to_owned).collect();
-        names.extend([build.project.replace('-', "_"), "versioneer".to_owned()]);
-        for required in build_requirements.iter().map(String::as_str).chain(["setuptools"]) {
-            let listed = known::modules_of(required).unwrap_or_default().into_iter();
-            for module in listed.map(str::to_owned).chain(known::guess_modules(required)) {
-                names.remove(dotted::top_level(&module));
-            }
-        }
-        // A backport's `setup.py` may import the standard module that it is named after.
-        names.retain(|name| !calls::is_standard(name) && !known::is_namespace(name));
-        let mapped = arguments.get("package_dir");
-        let mapped = mapped.entries().filter_map(|(_, folder)| clean(folder.text()?));
-        let folders = ["", "src", "lib"].map(str::to_owned).into_iter().chain(mapped.take(8));
-        Self { names, folders: folders.collect(), searches_elsewhere: text.contains("sys.path") }
     }
 
-    /// The file that an import needs and does not find.
-    fn absent(&self, build: &Build<'_>, module: &str) -> Option<String> {
-        let (top, stem) = (dotted::top_level(module), module.replace('.', "/"));
-        if !self.names.contains(top)
-            || self.folders.iter().any(|f| build.has_module(&join(f, &stem)))
-        {
-            return None;
+    /// Those that are passed to `setup()`, and those that are made and cannot be followed there.
+    fn extensions(&mut self, arguments: &Node, is_certain: bool, world: World) -> Vec<Extension> {
+        let listed = arguments.get("ext_modules");
+        let mut all: Vec<(Node, bool)> =
+            listed.items().iter().map(|it| (it.clone(), is_certain)).collect();
+        if !listed.is_known() && !self.has_stopped {
+            let made = std::mem::take(&mut self.extensions).into_iter();
+            all.extend(made.map(|made| (self.freeze(&Object::Dict(made).at(0), 3), false)));
         }
-        match self.folders.iter().find(|folder| build.has_module(&join(folder, top))) {
-            Some(folder) => Some(join(folder, &format!("{stem}.py"))),
-            None if self.searches_elsewhere => None,
-            None if top == "versioneer" => Some("versioneer.py".to_owned()),
-            None => Some(top.to_owned()),
-        }
+        let condition = world.condition;
+        all.into_iter()
+            .map(|(settings, is_certain)| Extension { settings, is_certain, condition })
+            .collect()
+    }
+
+    /// Goes by the words of its classes, since their methods are not followed.
+    fn has_active_commands(&self, build: &Build<'_>) -> bool {
+        const ACTIVE: &str = "copy cythonize except extract libraries open( run_command shutil sources spawn \
+            subprocess system( urllib write";
+        let text = self.input.text;
+        let is_helper = |used: &Use| {
+            let top = dotted::top_level(&used.name);
+            top != "versioneer"
+                && top != build.project.replace('-', "_")
+                && !imports::is_standard(top)
+                && self.input.shipped.contains(top)
+        };
+        let functions = self.input.body.iter().filter_map(Stmt::as_function_def_stmt);
+        let functions: BTreeSet<&str> = functions.map(|it| it.name.as_str()).collect();
+        let is_active = |class: &str| {
+            ACTIVE.split(' ').any(|word| class.contains(word))
+                || class
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .any(|it| functions.contains(it))
+        };
+        // A class inside a function or a condition is judged with all of that statement.
+        let statements = self.input.body.iter().map(|it| &text[it.range()]);
+        let mut classes =
+            statements.filter(|code| code.lines().any(|it| it.trim_start().starts_with("class ")));
+        self.imported.iter().any(is_helper) || classes.any(is_active)
     }
 }

@@ -17,6 +17,8 @@ pub enum Object<'a> {
     Bool(bool),
     /// A string or a `Path`. Paths that start at `__file__` are relative to the top folder.
     Text(Rc<str>),
+    /// One of two strings, by a condition that cannot be told.
+    Either(Rc<str>, Rc<str>),
     File,
     /// An index into the heap, so that every name for a collection sees a change to it.
     List(usize),
@@ -81,6 +83,13 @@ impl<'a> Object<'a> {
             Self::Bool(flag) => Some(*flag),
             Self::Text(text) => Some(!text.is_empty()),
             _ => None,
+        }
+    }
+
+    pub fn either(one: Self, other: Self) -> Self {
+        match (one, other) {
+            (Self::Text(one), Self::Text(other)) => Self::Either(one, other),
+            _ => Self::Unknown,
         }
     }
 
@@ -179,6 +188,18 @@ impl<'a> Script<'a> {
         affordable.then(|| entries.rfind(|(name, _)| **name == *key))?.map(|(_, item)| item.clone())
     }
 
+    /// An attribute of an extension, which the script may go on to change in place.
+    pub(super) fn setting_of(&mut self, extension: usize, name: &str) -> Object<'a> {
+        if let Some(setting) = self.entry(extension, name) {
+            return setting.object;
+        }
+        let Collection { open, doubt, .. } = self.heap[extension];
+        self.heap.push(Collection { open, doubt, entries: Vec::new() });
+        let list = Object::List(self.heap.len() - 1);
+        self.heap[extension].entries.push((name.into(), list.clone().at(0)));
+        list
+    }
+
     /// An object as a setting, to the few levels that any setting has.
     pub(super) fn freeze(&mut self, item: &Item<'a>, levels: usize) -> Node {
         let place = self.place(item.offset);
@@ -186,6 +207,11 @@ impl<'a> Script<'a> {
             Object::None => Value::Absent,
             Object::Bool(flag) => Value::Bool(*flag),
             Object::Text(text) if self.spend(text.len() / 8) => Value::Text(text.clone()),
+            // Only the reader of extensions knows this shape.
+            Object::Either(one, other) if self.world.is_some() => {
+                return place
+                    .table([("either".into(), place.list([one, other].map(|it| place.text(it))))]);
+            }
             Object::List(at) | Object::Dict(at)
                 if levels > 0 && self.spend(4 * self.heap[*at].entries.len()) =>
             {

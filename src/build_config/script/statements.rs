@@ -1,18 +1,11 @@
 //! Control flow: which statements certainly run.
 
-use ruff_python_ast::{self as ast, ExceptHandler, Expr, Operator, Stmt};
+use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
 use ruff_text_size::Ranged;
 
 use super::objects::{Item, Object};
 use super::{DEEPEST, Script};
 use crate::dotted;
-use crate::python::catches_import_errors;
-
-/// Exceptions that neither an absent file nor an absent module raises.
-const UNRELATED_ERRORS: [&str; 4] =
-    ["TypeError", "UnicodeDecodeError", "UnicodeError", "ValueError"];
-
-const README_CONVERTERS: [&str; 4] = ["m2r", "m2r2", "pandoc", "pypandoc"];
 
 /// The furthest jump that a statement may take.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +39,7 @@ impl<'a> Script<'a> {
         furthest
     }
 
-    fn maybe_run(&mut self, body: &'a [Stmt]) -> Jump {
+    pub(super) fn maybe_run(&mut self, body: &'a [Stmt]) -> Jump {
         self.maybe(|script| script.run_block(body))
     }
 
@@ -65,6 +58,7 @@ impl<'a> Script<'a> {
                 let jumps = choice.cases.iter().map(|case| self.maybe_run(&case.body));
                 return jumps.max().unwrap_or(Jump::None);
             }
+            Stmt::Raise(_) => self.has_stopped |= self.doubt == 0,
             Stmt::Break(_) | Stmt::Continue(_) => return Jump::OutOfLoop,
             Stmt::Return(exit) => {
                 let item = exit.value.as_ref().map(|value| self.evaluate(value));
@@ -114,7 +108,7 @@ impl<'a> Script<'a> {
                         Some(name) => self.bind_import(name, &alias.name),
                         None => self.bind_import(top, top),
                     }
-                    self.imported.extend(self.certain_use(alias.name.to_string(), offset));
+                    self.imported.extend(self.use_of(alias.name.to_string(), offset));
                 }
             }
             Stmt::ImportFrom(ast::StmtImportFrom {
@@ -124,7 +118,7 @@ impl<'a> Script<'a> {
                     let name = alias.asname.as_ref().unwrap_or(&alias.name);
                     self.bind_import(name, &format!("{module}.{}", alias.name));
                 }
-                self.imported.extend(self.certain_use(module.to_string(), offset));
+                self.imported.extend(self.use_of(module.to_string(), offset));
             }
             _ => {}
         }
@@ -152,6 +146,7 @@ impl<'a> Script<'a> {
                     (self.evaluate(&subscript.value), self.evaluate(&subscript.slice));
                 match (&owner.object, key.object.text()) {
                     (Object::Dict(dict), Some(key)) => self.insert(*dict, key, item),
+                    (Object::Named(_), _) => self.has_changed_world = true,
                     _ => self.lose_track(&owner.object),
                 }
             }
@@ -161,24 +156,6 @@ impl<'a> Script<'a> {
             }
             _ => {}
         }
-    }
-
-    fn run_if(&mut self, branches: &'a ast::StmtIf) -> Jump {
-        let others =
-            branches.elif_else_clauses.iter().map(|other| (other.test.as_ref(), &other.body));
-        let (before, mut jump) = (self.doubt, Jump::None);
-        for (test, body) in [(Some(&*branches.test), &branches.body)].into_iter().chain(others) {
-            let truth = test.map_or(Some(true), |test| self.evaluate(test).object.truth());
-            self.doubt += usize::from(truth.is_none());
-            if truth != Some(false) {
-                jump = jump.max(self.run_block(body));
-            }
-            if truth == Some(true) {
-                break;
-            }
-        }
-        self.doubt = before;
-        jump
     }
 
     fn run_for(&mut self, each: &'a ast::StmtFor) -> Jump {
@@ -193,37 +170,6 @@ impl<'a> Script<'a> {
         }
         self.doubt = before;
         past_loop(jump).max(self.maybe_run(&each.orelse))
-    }
-
-    fn run_try(&mut self, attempt: &'a ast::StmtTry) -> Jump {
-        let handlers = attempt.handlers.iter().map(|ExceptHandler::ExceptHandler(handler)| handler);
-        let is_unrelated = |error: &Expr| {
-            error.as_name_expr().is_some_and(|name| UNRELATED_ERRORS.contains(&name.id.as_str()))
-        };
-        // A build is isolated, so a converter of readmes that it does not require is not there.
-        let is_absent = |name: &str| {
-            README_CONVERTERS.contains(&name)
-                && !self.build_requirements.iter().any(|it| it.starts_with(name))
-        };
-        if let ([Stmt::Import(import), ..], [ExceptHandler::ExceptHandler(fallback), ..]) =
-            (&attempt.body[..], &attempt.handlers[..])
-            && import.names.iter().any(|alias| is_absent(&alias.name))
-            && fallback.type_.as_deref().is_none_or(catches_import_errors)
-        {
-            return self.run_block(&fallback.body).max(self.run_block(&attempt.finalbody));
-        }
-        // After a first statement, even an unrelated error may cut the body short.
-        let lets_it_through = handlers.clone().all(|handler| {
-            attempt.body.len() == 1 && handler.type_.as_deref().is_some_and(is_unrelated)
-        });
-        let mut jump = match lets_it_through {
-            true => self.run_block(&attempt.body),
-            false => self.maybe_run(&attempt.body),
-        };
-        for body in handlers.map(|handler| &handler.body).chain([&attempt.orelse]) {
-            jump = jump.max(self.maybe_run(body));
-        }
-        jump.max(self.run_block(&attempt.finalbody))
     }
 
     /// Any manager but a file may suppress an error or change the working folder.

@@ -116,13 +116,59 @@ fn an_absent_module_that_also_holds_the_version_is_one_problem() {
 }
 
 #[test]
-fn a_rust_path_dependency_must_be_shipped() {
-    let documents = [
+fn hatchling_rewrites_every_path_by_its_sources() {
+    let files = "src/acme/__init__.py shared/a.py";
+    for (options, expected) in [
         (
-            "pyproject.toml",
-            "build-system.build-backend = 'maturin'\ntool.maturin.manifest-path = 'py/Cargo.toml'",
+            "packages = ['src/acme']\nforce-include.shared = 'src/acme/shared'",
+            "acme/__init__.py acme/shared/a.py",
         ),
-        ("py/Cargo.toml", "[dependencies]\ncore.path = '../core'\nutil.path = '../util'"),
-    ];
-    assert_eq!(missing(&read(&documents, "core/Cargo.toml")), "util/Cargo.toml");
+        ("sources = { 'src/acme' = 'space/acme' }", "space/acme/__init__.py"),
+        (
+            "include = ['shared']\nartifacts = ['src']\nsources = ['src']",
+            "acme/__init__.py shared/a.py",
+        ),
+    ] {
+        let options = format!("[tool.hatch.build.targets.wheel]\n{options}");
+        let recipe = with_backend("hatchling.build", &options, files);
+        assert_eq!(installed(&recipe.installs), expected, "{options}");
+    }
+}
+
+#[test]
+fn pdm_weighs_an_include_against_an_exclude() {
+    for (options, expected) in [
+        ("includes = []", "acme/__init__.py acme/a/b.py"),
+        ("includes = ['acme', 'acme/a']\nexcludes = ['acme/a']", "acme/__init__.py"),
+        ("includes = ['acme', 'acme/a']\nexcludes = ['acme/*']", "acme/a/b.py"),
+        ("includes = ['acme/a/b.py']\nexcludes = ['acme']", "acme/a/b.py"),
+    ] {
+        let options = format!("[tool.pdm.build]\n{options}");
+        let recipe = with_backend("pdm.backend", &options, "acme/__init__.py acme/a/b.py");
+        assert_eq!(installed(&recipe.installs), expected, "{options}");
+    }
+}
+
+#[test]
+fn what_a_backend_leaves_out_on_purpose_is_excluded() {
+    for (backend, options) in [
+        (
+            "poetry.core.masonry.api",
+            "[tool.poetry]\nexclude = ['acme/dev']\ninclude = [{path = 'acme/dev'}]",
+        ),
+        (
+            "poetry.core.masonry.api",
+            "tool.poetry.packages = [{include = 'acme/*.py'}, {include = 'acme/dev', format = 'sdist'}]",
+        ),
+        ("scikit_build_core.build", "[[tool.scikit-build.overrides]]\nwheel.exclude = ['dev']"),
+    ] {
+        let recipe = with_backend(backend, options, "acme/__init__.py acme/dev/a.py");
+        assert_eq!(installed(&recipe.excluded), "acme/dev/a.py", "{options}");
+    }
+}
+
+#[test]
+fn maturin_takes_no_crate_for_the_package() {
+    let recipe = with_backend("maturin", "", "Cargo.toml acme/Cargo.toml acme/generate.py");
+    assert!(recipe.layout_known && recipe.installs.is_empty());
 }

@@ -1,4 +1,5 @@
 mod backends;
+mod extensions;
 mod script;
 mod setuptools;
 
@@ -9,8 +10,11 @@ use crate::member::Member;
 fn read(documents: &[(&str, &str)], files: &str) -> BuildConfig {
     let paths = documents.iter().map(|(path, _)| *path).chain(files.split_whitespace());
     let members = paths.map(|path| Member { path: path.to_owned(), ..Member::default() });
-    let kept = documents.iter().filter(|(path, _)| is_document(path));
-    let kept = kept.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
+    let kept = documents.iter().filter_map(|&(path, text)| {
+        let outline = has_outline(path, 0).then(|| outline(path, text.as_bytes()));
+        Some((path.to_owned(), outline.or_else(|| is_document(path).then(|| text.into()))?))
+    });
+    let kept = kept.collect();
     BuildConfig::read("acme", &Members::new(members.collect()), &kept)
 }
 

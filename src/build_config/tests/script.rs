@@ -4,7 +4,10 @@ const PRELUDE: &str = "import io, os, sys, subprocess\nfrom os import path\n\
     from pathlib import Path\nfrom setuptools import setup, find_packages\n";
 
 fn missed(script: &str) -> String {
-    missing(&read(&[("setup.py", &format!("{PRELUDE}{script}"))], "acme/__init__.py HERE"))
+    missing(&read(
+        &[("setup.py", &format!("{PRELUDE}{script}"))],
+        "acme/__init__.py HERE PKG-INFO helper.py",
+    ))
 }
 
 #[test]
@@ -25,6 +28,10 @@ fn a_certain_read_is_found() {
         "for name in ('HERE', 'GONE'):\n  open(name)",
         "def main():\n  open('GONE')\nif __name__ == '__main__':\n  main()",
         "[line for line in open('GONE') if line]",
+        "if a:\n  open('GONE')\nelif b:\n  open('HERE'); open('GONE')\nelse:\n  io.open('GONE')",
+        "text = open('GONE') if a else io.open('GONE')",
+        "try:\n  convert(open('GONE'))\nexcept Exception:\n  open('GONE')",
+        "try:\n  import Cython\nexcept ImportError:\n  open('GONE')",
         "try:\n  open('GONE')\nexcept UnicodeDecodeError:\n  pass",
         "if sys.argv[-1] == 'publish':\n  os.system('twine upload')\n  sys.exit()\nopen('GONE')",
         "os.chdir(path.normpath(path.join(path.abspath(__file__), os.pardir)))\nopen('GONE')",
@@ -39,7 +46,9 @@ fn an_uncertain_read_is_not_reported() {
     for script in [
         "open('HERE'); open('/etc/os-release'); open(name); open(path.join(home, 'GONE'))",
         "try:\n  open('GONE')\nexcept OSError:\n  pass",
-        "try:\n  import Cython\nexcept ImportError:\n  open('GONE')",
+        "try:\n  import tomllib\nexcept ImportError:\n  open('GONE')",
+        "if a:\n  open('GONE')\nelif b:\n  open('GONE')",
+        "if a:\n  open('GONE')\nelse:\n  open('HERE')",
         "if path.exists('GONE'):\n  open('GONE')",
         "if not Path('GONE').is_file():\n  fetch()\nopen('GONE')",
         "def read(n):\n  if skip:\n    return ''\n  return open(n).read()\nread('GONE')",
@@ -64,8 +73,8 @@ fn a_program_that_ran_first_may_have_made_the_file() {
 }
 
 #[test]
-fn only_its_own_absent_modules_are_reported() {
-    assert_eq!(missed("import acme, numpy"), "");
+fn its_own_modules_must_be_shipped() {
+    assert_eq!(missed("import acme, helper"), "");
     assert_eq!(missed("from acme.about import VERSION"), "acme/about.py");
     assert_eq!(missed("import versioneer"), "versioneer.py");
     assert_eq!(missing(&read(&[("setup.py", "import acme")], "")), "acme");
@@ -100,4 +109,31 @@ fn runaway_scripts_end_without_a_verdict() {
 #[test]
 fn a_script_that_does_not_parse_is_not_passed_in_silence() {
     assert_eq!(missed("print 'building'"), "setup.py?");
+}
+
+#[test]
+fn other_modules_must_come_from_a_build_requirement() {
+    const LEGACY: &str = "requires = ['setuptools']";
+    const MODERN: &str = "build-backend = 'setuptools.build_meta'";
+    for (system, script, expected) in [
+        (LEGACY, "import numpy", "numpy"),
+        (LEGACY, "import gone", "gone"),
+        (LEGACY, "import __future__, packaging, distutils, helper", ""),
+        (LEGACY, "import pkg_resources", "pkg_resources"),
+        (LEGACY, "try:\n  import numpy\nexcept ImportError:\n  sys.exit('no')", "numpy"),
+        (LEGACY, "try:\n  import numpy\nexcept ImportError:\n  numpy = None", ""),
+        (LEGACY, "Distribution().fetch_build_eggs(['numpy'])\nimport numpy", ""),
+        (LEGACY, "os.system('pip install numpy')\nimport numpy", "numpy?"),
+        (LEGACY, "sys.path.insert(0, 'tools')\nimport deep", ""),
+        ("requires = ['setuptools<80']", "import pkg_resources", ""),
+        ("requires = ['oldest-supported-numpy', 'cython']", "import numpy, Cython.Build", ""),
+        ("requires = ['scipy']", "import numpy", "numpy?"),
+        (MODERN, "import helper", "helper"),
+        (MODERN, "sys.path.append('.')\nimport helper", ""),
+    ] {
+        let (system, script) = (format!("[build-system]\n{system}"), format!("{PRELUDE}{script}"));
+        let documents = [("pyproject.toml", &*system), ("setup.py", &*script)];
+        let recipe = read(&documents, "PKG-INFO helper.py tools/deep.py");
+        assert_eq!(missing(&recipe), expected, "{system}\n{script}");
+    }
 }

@@ -48,7 +48,7 @@ fn declared_files_must_be_shipped() {
         ("ext_modules=[Extension('a', ['a.c'], optional=True)]", ""),
     ] {
         let setup = format!("setup({arguments})");
-        let recipe = read(&[("setup.py", &setup)], "acme/__init__.py acme/b.pyx");
+        let recipe = read(&[("setup.py", &setup)], "PKG-INFO acme/__init__.py acme/b.c");
         assert_eq!(missing(&recipe), expected, "{arguments}");
     }
 }
@@ -102,4 +102,55 @@ fn the_manifest_withholds_what_its_last_word_excludes() {
     let files = "a/x.json a/x.psd a/old/y.json b/c/z.txt b/keep.txt";
     let recipe = read(&[("setup.py", "setup()"), ("MANIFEST.in", manifest)], files);
     assert_eq!(recipe.withheld, ["a/old/y.json", "a/x.psd", "b/c/z.txt"]);
+}
+
+#[test]
+fn a_search_tells_where_packages_and_modules_are() {
+    let files = "a/m.py a/space/x/__init__.py b/space/y/__init__.py";
+    for (options, expected) in [
+        ("packages.find.where = ['a']\npy-modules = ['m']", "m.py space/x/__init__.py"),
+        (
+            "packages.find = { where = ['a', 'b'], include = ['space.*'] }",
+            "space/x/__init__.py space/y/__init__.py",
+        ),
+        (
+            "packages = ['p', 'q']\npackage-dir = { p = 'a/space/x', q = 'a/space/x' }",
+            "p/__init__.py q/__init__.py",
+        ),
+    ] {
+        let recipe = read(&[("pyproject.toml", &format!("[tool.setuptools]\n{options}"))], files);
+        assert_eq!(installed(&recipe.installs), expected, "{options}");
+        assert_eq!(missing(&recipe), "", "{options}");
+    }
+}
+
+#[test]
+fn excluded_data_is_matched_across_folders() {
+    for packages in ["", "packages = ['acme']"] {
+        let text = format!("[tool.setuptools]\n{packages}\nexclude-package-data.acme = ['*.csv']");
+        let recipe = read(&[("pyproject.toml", &text)], "acme/__init__.py acme/a.csv acme/b/c.csv");
+        assert_eq!(installed(&recipe.excluded), "acme/a.csv acme/b/c.csv", "{packages}");
+    }
+}
+
+#[test]
+fn a_line_of_the_manifest_may_go_on_in_the_next() {
+    let manifest = "exclude a/x.json \\\n  # why\n  a/y.json\n";
+    let recipe = read(&[("setup.py", "setup()"), ("MANIFEST.in", manifest)], "a/x.json a/y.json");
+    assert_eq!(recipe.withheld, ["a/x.json", "a/y.json"]);
+}
+
+#[test]
+fn discovery_refuses_several_top_level_names() {
+    for (setup, files, expected) in [
+        ("setup()", "a/x.py b/x.json", "packages"),
+        ("setup()", "a.py b.py", "py-modules"),
+        ("setup()", "a/x.py b.py c.py tests/x.py _b/x.py a-b/x.py", ""),
+        ("setup()", "src/x.py a/x.py b/x.py", ""),
+        ("setup(py_modules=[])", "a/x.py b/x.py", ""),
+        ("setup(ext_modules=[])", "a/x.py b/x.py", ""),
+        ("setup(setup_requires=['plugin'])", "a/x.py b/x.py", "packages?"),
+    ] {
+        assert_eq!(missing(&read(&[("setup.py", setup)], files)), expected, "{setup} {files}");
+    }
 }

@@ -2,9 +2,9 @@ use crate::dotted;
 use crate::findings::Problem;
 use crate::known;
 use crate::load::ReadPlan;
-use crate::member::Kind;
+use crate::member::{Kind, parent};
 use crate::model::conventions::name_spells;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, Run, SourceMatch};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -13,8 +13,8 @@ pub const RULE: Rule = Rule {
     default: Level::Error,
     summary: "An empty wheel, or a path that the policy requires and the artifact lacks",
     explanation: "\
-A wheel installs nothing and requires nothing, or is empty although its sdist or its entry points \
-say that it has modules. That is what a build gives when its package list matches no folder. A \
+A wheel installs nothing and requires nothing, or is empty although its sdist, its source tree or \
+its entry points say that it has modules, whatever it requires. That is what a build gives when its package list matches no folder. A \
 metapackage, which only requires others, passes. An sdist whose configuration selects none of its \
 code is refused too, as is an editable wheel, and one whose only package has lost its folder. One \
 whose only package has a hyphen in its name is a warning.
@@ -46,9 +46,12 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     }
     const HELP: &str = "check that the build's package list matches the folder that holds the code";
     if dist.kind() == Kind::Sdist {
-        // With a wheel in the run, that shows what the build gives.
-        let is_alone = run.release_of(dist).all(|other| other.kind() == Kind::Sdist);
-        if let Some(code) = dist.artifact.recipe.unselected.as_ref().filter(|_| is_alone) {
+        // An empty wheel in the run has the finding already.
+        let is_shown =
+            run.release_of(dist).any(|other| other.kind() == Kind::Wheel && is_empty(other));
+        let recipe = &dist.artifact.recipe;
+        if let Some(code) = recipe.own_code.as_ref().filter(|_| recipe.selects_nothing && !is_shown)
+        {
             let message =
                 format!("the sdist builds an empty wheel: its configuration leaves out `{code}`");
             report.add(Problem::new(dist.name(), message).member(code).help(HELP));
@@ -108,28 +111,44 @@ fn is_unspellable(wheel: &Distribution) -> bool {
         && top_level.all(|package| package.name.contains('-') && package.has_initializer())
 }
 
-fn emptiness(run: &Run, wheel: &Distribution) -> Option<&'static str> {
+fn is_empty(wheel: &Distribution) -> bool {
     // A licence or a readme at the top is no product.
     let is_paperwork = |path: &str| {
         let starts = ["LICEN", "README", "CHANGE", "COPYING", "NOTICE"];
         path.ends_with("/py.typed")
             || (!path.contains('/') && starts.iter().any(|start| path.starts_with(start)))
     };
-    if !wheel.layout.library.iter().all(|file| is_paperwork(&file.path))
-        || !wheel.layout.elsewhere.is_empty()
-    {
+    wheel.layout.library.iter().all(|file| is_paperwork(&file.path))
+        && wheel.layout.elsewhere.is_empty()
+}
+
+/// A metapackage may keep an empty package for its backend to find.
+fn has_code(sdist: &Distribution) -> bool {
+    let members = &sdist.artifact.members;
+    let own = sdist.artifact.recipe.own_code.as_ref().and_then(|path| members.find(path));
+    let has_more =
+        |path: &str| path.ends_with("/__init__.py") && members.below(parent(path)).len() > 1;
+    own.is_some_and(|file| file.size > 0 || has_more(&file.path))
+        || sdist.claims.iter().any(|&claim| sdist.modules.holds_code(claim))
+}
+
+fn emptiness(run: &Run, wheel: &Distribution) -> Option<&'static str> {
+    if !is_empty(wheel) {
         return None;
     }
+    let source = match run.source_of(wheel) {
+        SourceMatch::Found(project) => Some(&project.recipe).filter(|it| it.selects_nothing),
+        _ => None,
+    };
     let targets = wheel.entry_points.iter().filter_map(|entry| entry.target.as_ref());
     let mut own_targets =
         targets.filter(|target| name_spells(wheel.name(), dotted::top_level(&target.module)));
     if own_targets.any(|target| wheel.imports.supply.providers_of(&target.module).is_empty()) {
         Some("holds no module, though its entry points name some")
-    } else if run.release_of(wheel).any(|other| {
-        other.kind() == Kind::Sdist
-            && other.claims.iter().any(|&claim| other.modules.holds_code(claim))
-    }) {
+    } else if run.release_of(wheel).any(|other| other.kind() == Kind::Sdist && has_code(other)) {
         Some("holds no module, though its sdist has some")
+    } else if source.is_some_and(|recipe| recipe.own_code.is_some()) {
+        Some("holds no module, though its source tree has some")
     } else {
         (wheel.requires.is_empty() && wheel.requires_known)
             .then_some("installs nothing and requires nothing")

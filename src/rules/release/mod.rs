@@ -6,6 +6,7 @@ pub mod release_set;
 pub(super) mod smoke_failure;
 mod tag;
 pub mod version_mismatch;
+pub(super) mod wheel_mismatch;
 
 pub use self::smoke_failure::RULE as SMOKE_FAILURE;
 pub use self::tag::Tag;

@@ -5,12 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file_roles::{Role, is_leak, is_version_file, role};
+use super::file_roles::{Role, is_version_file, role};
 use crate::build_config::{BuildConfig, folders};
-use crate::member::{Member, Members, file_name, parent};
-use crate::model::module_file;
+use crate::imports::Target;
+use crate::load::source_tree::SourceProject;
+use crate::member::{Kind, Member, Members, components, file_name, is_python_file, parent};
+use crate::model::{Distribution, ModuleId, Run, module_file};
 
 pub struct Comparison<'a> {
+    dist: &'a Distribution,
     recipe: &'a BuildConfig,
     members: &'a Members,
     /// Installed paths.
@@ -33,14 +36,39 @@ pub struct Gap<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(recipe: &'a BuildConfig, members: &'a Members, shipped: BTreeSet<&'a str>) -> Self {
+    /// `None` but for a wheel with an sdist beside it, which comes first.
+    pub fn with_sdist(run: &'a Run, wheel: &'a Distribution) -> Option<(&'a Distribution, Self)> {
+        let mut others = run.release_of(wheel).filter(|_| wheel.kind() == Kind::Wheel);
+        let sdist = others.find(|other| other.kind() == Kind::Sdist)?;
+        let shipped = wheel.layout.library.iter().map(|file| file.path.as_str()).collect();
+        Some((sdist, Self::new(wheel, &sdist.artifact.recipe, &sdist.artifact.members, shipped)))
+    }
+
+    pub fn with_source(dist: &'a Distribution, project: &'a SourceProject) -> Self {
+        Self::new(dist, &project.recipe, &project.members, dist.shipped_of(project))
+    }
+
+    fn new(
+        dist: &'a Distribution,
+        recipe: &'a BuildConfig,
+        members: &'a Members,
+        shipped: BTreeSet<&'a str>,
+    ) -> Self {
         let origins =
             recipe.files().map(|(member, path)| (path.as_str(), member.as_str())).collect();
         let generated = recipe.generated.iter().map(String::as_str).collect();
-        Self { recipe, members, shipped, origins, by_tail: OnceCell::new(), generated }
+        Self { dist, recipe, members, shipped, origins, by_tail: OnceCell::new(), generated }
     }
 
-    pub fn shipped(&self) -> impl Iterator<Item = &'a str> {
+    pub fn recipe(&self) -> &'a BuildConfig {
+        self.recipe
+    }
+
+    pub fn shipped_set(&self) -> &BTreeSet<&'a str> {
+        &self.shipped
+    }
+
+    fn shipped(&self) -> impl Iterator<Item = &'a str> {
         self.shipped.iter().copied()
     }
 
@@ -73,7 +101,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// The files of the packages that are not shipped, and that nothing excludes.
-    pub fn lost(&self) -> Vec<Gap<'a>> {
+    pub fn absent(&self) -> Vec<&'a str> {
         let withheld: FxHashSet<&String> = self.recipe.withheld.iter().collect();
         // Cython and mypyc may ship an extension in place of its source.
         let compiled =
@@ -91,17 +119,35 @@ impl<'a> Comparison<'a> {
                 && !is_compiled(path)
                 && (self.recipe.layout_known || self.is_in_shipped_package(path))
         });
+        lost.collect()
+    }
+
+    /// The absent files that anyone would miss.
+    pub fn lost(&self) -> Vec<Gap<'a>> {
+        let lost = self.absent().into_iter().map(|path| (role(path), path));
         grouped(lost, |folder| has_folder(self.shipped.range(folder..).copied(), folder))
     }
 
     /// The shipped files that come from nowhere, less those that `is_explained`.
     pub fn extra(&self, is_explained: impl Fn(&str) -> bool) -> Vec<Gap<'a>> {
         let extra = self.shipped().filter(|path| {
-            !is_leak(path)
-                && !self.is_written_by_build(path)
-                && !is_explained(path)
-                && self.origins(path).is_empty()
+            !self.is_written_by_build(path) && !is_explained(path) && self.origins(path).is_empty()
         });
+        let imported = OnceCell::new();
+        let is_imported = |id| imported.get_or_init(|| imported_asides(self.dist)).contains(&id);
+        let role_in_artifact = |path: &str| {
+            let top = components(path).next().unwrap_or_default().trim_end_matches(".py");
+            let stem = path.trim_end_matches(".py").trim_end_matches("/__init__");
+            let module = self.dist.modules.find(&stem.replace('/', "."));
+            match module.filter(|_| is_python_file(path)) {
+                Some(id) if self.dist.is_runtime(id) || is_imported(id) => Role::Module,
+                Some(_) => Role::Incidental,
+                // `leaked-content` speaks for these, wherever they came from.
+                None if self.dist.is_leak(top) => Role::Incidental,
+                None => role(path),
+            }
+        };
+        let extra = extra.map(|path| (role_in_artifact(path), path));
         grouped(extra, |folder| self.origin_has_folder(folder.trim_end_matches('/')))
     }
 
@@ -130,6 +176,21 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The modules among tests, examples and documents that runtime code imports, at any remove.
+fn imported_asides(dist: &Distribution) -> FxHashSet<ModuleId> {
+    let mut pending: Vec<ModuleId> = dist.modules.ids().filter(|&id| dist.is_runtime(id)).collect();
+    let mut imported = FxHashSet::default();
+    while let Some(importer) = pending.pop() {
+        let own = dist.imports.links.from(importer).iter().filter_map(|link| match link.target {
+            Target::Own(module) => Some(module),
+            _ => None,
+        });
+        let reached = own.chain(dist.modules[importer].parent);
+        pending.extend(reached.filter(|&id| !dist.is_runtime(id) && imported.insert(id)));
+    }
+    imported
+}
+
 /// `from_prefix` are the sorted paths from `prefix` on.
 fn has_folder<'p>(mut from_prefix: impl Iterator<Item = &'p str>, prefix: &str) -> bool {
     from_prefix.next().is_some_and(|path| path.starts_with(prefix))
@@ -138,12 +199,11 @@ fn has_folder<'p>(mut from_prefix: impl Iterator<Item = &'p str>, prefix: &str) 
 /// A folder that the other side lacks altogether is one gap's subject, and so is a folder with
 /// several data files. `other_has` takes a folder with its final `/`.
 fn grouped<'a>(
-    paths: impl Iterator<Item = &'a str>,
+    files: impl Iterator<Item = (Role, &'a str)>,
     other_has: impl Fn(&str) -> bool,
 ) -> Vec<Gap<'a>> {
     let mut groups: BTreeMap<&str, Vec<(Role, &str)>> = BTreeMap::new();
-    for (role, path) in paths.map(|path| (role(path), path)).filter(|(r, _)| *r != Role::Incidental)
-    {
+    for (role, path) in files.filter(|(r, _)| *r != Role::Incidental) {
         let absent = folders(path).find(|folder| !other_has(&path[..=folder.len()]));
         let subject = absent.unwrap_or(if role == Role::Module { path } else { parent(path) });
         groups.entry(subject).or_default().push((role, path));

@@ -1,6 +1,6 @@
 //! What a file in a package is for, as far as its path tells.
 
-use crate::known::{self, Position};
+use crate::known;
 use crate::member::{file_name, is_python_file};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,16 +46,6 @@ pub fn role(installed: &str) -> Role {
         Role::Data
     } else {
         Role::Unclear
-    }
-}
-
-/// `leaked-content` speaks for these, wherever they came from.
-pub fn is_leak(installed: &str) -> bool {
-    match installed.split_once('/') {
-        Some((top, _)) => Position::TOP_FOLDER.is_for_development(top),
-        None => installed
-            .strip_suffix(".py")
-            .is_some_and(|name| Position::TOP_MODULE.is_for_development(name)),
     }
 }
 

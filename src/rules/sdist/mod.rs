@@ -1,8 +1,9 @@
 //! Rules that hold an artifact against what it was built from.
 
-mod comparison;
+mod built_release;
+pub(super) mod comparison;
 pub mod file_roles;
 pub(super) mod sdist_incomplete;
 pub(super) mod sdist_mismatch;
 pub(super) mod source_mismatch;
-mod static_metadata;
+pub(super) mod static_metadata;

@@ -1,6 +1,6 @@
 use super::comparison::{Comparison, Gap};
 use super::file_roles::Role;
-use super::static_metadata;
+use super::{built_release, static_metadata};
 use crate::build_config::{BuildConfig, folders};
 use crate::findings::Problem;
 use crate::load::{Artifact, ReadPlan};
@@ -8,7 +8,7 @@ use crate::member::{Kind, Member, file_name, is_python_file};
 use crate::model::{Distribution, Installed, Run};
 use crate::packaging::clip;
 use crate::policy::Level;
-use crate::rules::{Check, Report, Rule};
+use crate::rules::{Check, Report, Rule, files};
 
 pub const RULE: Rule = Rule {
     name: "sdist-mismatch",
@@ -20,24 +20,37 @@ one of the two has, modules whose text differs, and metadata that differs althou
 (metadata 2.2 or later) does not mark it `Dynamic`. From metadata 2.6, a wheel may add to a \
 dynamic field and may not drop from it.
 
-Line endings, tests, files that the build excludes, and version files pass. A module that a build \
+An sdist is refused, even alone, when its configuration would build another name or version than \
+its `PKG-INFO` states, as `[tool.poetry]` with no `[build-system]` does: installers discard it.
+
+Line endings, tests that no runtime code imports, files that the build excludes, and version \
+files pass. A module that a build \
 hook or a custom command may have made or left out is a warning, and so is package data that the \
-wheel lost. Modules that Cargo, CMake or Meson add pass.
+wheel lost, unless `missing-file` finds that it is needed. Modules that Cargo, CMake or Meson add pass.
 
 The usual causes are a list of packages that misses a subpackage, and a stale `build/` folder. \
 Build both files in one clean checkout with `python -m build` or `uv build`, which make the wheel \
 from the sdist.",
-    needs: ReadPlan::DIGESTS.union(ReadPlan::INITIALIZERS),
+    needs: ReadPlan::DIGESTS.union(ReadPlan::SOURCE),
     check: Check::Each(check),
 };
 
 pub const REBUILD: &str =
     "delete `build/` and `dist/`, and build both files with `python -m build`";
 
+fn check(run: &Run, dist: &Distribution, report: &mut Report) {
+    match dist.kind() {
+        Kind::Wheel => compare(run, dist, report),
+        Kind::Sdist => match built_release::difference(dist) {
+            Some(problem) => report.add(problem),
+            None => report.inapplicable(),
+        },
+    }
+}
+
 /// Each finding is put to the wheel, so that a release's many wheels are named.
-fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
-    let sdist = run.release_of(wheel).find(|other| other.kind() == Kind::Sdist);
-    let Some(sdist) = sdist.filter(|_| wheel.kind() == Kind::Wheel) else {
+fn compare(run: &Run, wheel: &Distribution, report: &mut Report) {
+    let Some((sdist, comparison)) = Comparison::with_sdist(run, wheel) else {
         return report.inapplicable();
     };
     if let (Some(stated), Some(built)) = (sdist.metadata(), wheel.metadata()) {
@@ -48,8 +61,6 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
         return;
     }
     let recipe = &sdist.artifact.recipe;
-    let shipped = wheel.layout.library.iter().map(|file| file.path.as_str()).collect();
-    let comparison = Comparison::new(recipe, &sdist.artifact.members, shipped);
     // setuptools leaves out the initializers of `namespace_packages`, and ships a `.pth` file.
     let declares_namespace = |gap: &Gap<'_>| {
         let package = gap
@@ -59,7 +70,8 @@ fn check(run: &Run, wheel: &Distribution, report: &mut Report) {
         package.is_some_and(|id| sdist.modules[id].declares_namespace())
     };
     let gaps = comparison.lost().into_iter().filter(|gap| !declares_namespace(gap));
-    report.extend(gaps.filter_map(|gap| lost(&gap, recipe, &comparison)));
+    let defer = files::lost::deferring(wheel, &comparison);
+    report.extend(gaps.filter_map(|gap| Some(defer(gap.path, lost(&gap, recipe, &comparison)?))));
     if !recipe.external_build {
         let extra = comparison.extra(|path| !is_python_file(path));
         report.extend(extra.iter().map(|gap| added(gap, recipe)));

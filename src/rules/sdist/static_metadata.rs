@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::sdist_mismatch::REBUILD;
 use crate::findings::Problem;
 use crate::packaging::{Field, Metadata, Requirement, clip, normalize};
+use crate::rules::release::wheel_mismatch;
 
 /// Name and version pair the two files, and the other two describe a file and not the project.
 const UNCOMPARED: [&str; 4] = ["metadata-version", "dynamic", "name", "version"];
@@ -53,6 +54,9 @@ pub fn differences(sdist: &Metadata, wheel: &Metadata) -> Vec<Problem> {
         // Two versions of one backend describe a project in different fields.
         let may_be_dialect =
             stated.is_empty() || built.is_empty() || sdist.spec_version() != wheel.spec_version();
+        // A wheel that differs from the other wheels too has one finding.
+        let is_shared = matches!(&**name, "requires-dist" | "requires-python" | "provides-extra");
+        let problem = problem.follows_from(is_shared.then_some(&wheel_mismatch::RULE));
         problems.push(problem.doubtful_if(may_be_dialect && !BINDING.contains(&name.as_str())));
     }
     problems
@@ -88,7 +92,7 @@ fn values(metadata: &Metadata) -> Values<'_> {
     values
 }
 
-fn canonical(name: &str, value: &str) -> String {
+pub fn canonical(name: &str, value: &str) -> String {
     let unordered = |parts: BTreeSet<String>| Vec::from_iter(parts).join(",");
     match name {
         "requires-dist" => Requirement::parse(value).map_or(value.to_owned(), |r| r.canonical()),
