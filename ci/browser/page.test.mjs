@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 
 import { address, launch } from "./browser.mjs";
@@ -72,7 +73,7 @@ pageTest("the treemap zooms in and out", "acme", async (page) => {
 pageTest("a search filters every view", "acme", async (page) => {
   await search(page, "YAML");
   assert.equal(await page.locator(".finding").count(), 1);
-  assert.deepEqual(await texts(page, "#requirement-table td:first-child > code"), ["yaml"]);
+  assert.deepEqual(await texts(page, "#requirement-table td:first-child code"), ["yaml"]);
   assert.deepEqual(await names(page, ".node text"), ["acme.kernel.config", "yaml"]);
   assert.equal(await page.locator(".tile, #ownership-table tr").count(), 0);
   await search(page, "record");
@@ -91,7 +92,9 @@ pageTest("the graph changes with the depth and the sort of import", "acme", asyn
   assert.deepEqual(await texts(page, "#edge-table td"), [
     "acme.kernel",
     "yaml",
-    "import path",
+    "package import",
+    "certain",
+    "1",
     "1",
     "acme/kernel/config.py:1",
   ]);
@@ -108,6 +111,7 @@ pageTest("the keyboard alone searches, zooms and chooses", "acme", async (page) 
   assert.equal(await focused(page, "#search").inputValue(), "");
   await tabTo(".tile");
   await page.keyboard.press("ArrowRight");
+  assert.match(await page.innerText("#tile-note"), /^acme\/kernel\/schemas\/: [\d.]+ KiB in 2 files$/);
   await page.keyboard.press("Enter");
   assert.equal((await crumbs(page)).at(-1), "schemas/");
   await page.keyboard.press("Escape");
@@ -173,4 +177,140 @@ pageTest("a large project is shown a part at a time, and says so", "large", asyn
 pageTest("an archive that cannot be read has a page too", "damaged", async (page) => {
   assert.match(await page.innerText("#findings"), /failed.*invalid-archive/s);
   assert.match(await page.innerText("#facts"), /Damaged/);
+  for (const part of ["#treemap", "#requirement-table", "#ownership-table", "#graph"]) {
+    assert.equal(await page.innerText(part), "Unknown: the archive cannot be read.");
+  }
 });
+
+const json = (name) => JSON.parse(readFileSync(new URL(`${name}.json`, import.meta.url)));
+const rows = (page, selector) =>
+  page
+    .locator(`${selector} tbody tr`)
+    .evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+const total = (rows, column) => rows.reduce((sum, row) => sum + Number(row[column]), 0);
+const [IMPORTS, MODULES] = [4, 5];
+
+pageTest("times and counts are those of the JSON and of --why", "timing", async (page) => {
+  const imports = json("timing").artifacts[0].imports.filter((it) => it.supplier === "requirement");
+  const lastSteps = json("why").releases[0].chains.map((chain) => chain.steps.at(-1));
+  await page.selectOption("#depth", "1");
+  await page.click(".node.required");
+
+  const expected = new Map();
+  for (const { when, timing, certainty } of imports) {
+    const key = `${when === "import-path" ? "package import" : timing.replace("-", " ")}, ${certainty}`;
+    expected.set(key, (expected.get(key) ?? 0) + 1);
+  }
+  const all = await rows(page, "#edge-table");
+  assert.equal(all.length, 9);
+  assert.deepEqual(new Map(all.map((row) => [`${row[2]}, ${row[3]}`, Number(row[IMPORTS])])), expected);
+  assert.equal(total(all, MODULES), lastSteps.length);
+
+  await page.selectOption("#stages", "import-time");
+  const early = await rows(page, "#edge-table");
+  const atModuleLevel = lastSteps.filter(({ when }) => ["import-time", "conditional"].includes(when));
+  assert.deepEqual([total(early, IMPORTS), total(early, MODULES), atModuleLevel.length], [6, 5, 5]);
+  await page.check("#certain");
+  const certain = atModuleLevel.filter(({ when, guarded }) => when === "import-time" && !guarded);
+  assert.deepEqual([total(await rows(page, "#edge-table"), MODULES), certain.length], [2, 2]);
+});
+
+pageTest("guarded and conditional imports are drawn at import time", "timing", async (page) => {
+  await page.selectOption("#depth", "2");
+  await page.selectOption("#stages", "import-time");
+  await page.click(".node.required");
+  const drawn = ["", "._conditional", "._guarded", "._guarded_too", "._plain"].map((it) => `learn${it}`);
+  assert.deepEqual(await names(page, ".node.package text"), drawn);
+});
+
+async function assertShows(page, version, [own, required]) {
+  assert.match(await page.inputValue("#artifact-choice"), new RegExp(`^shop-${version}-`));
+  assert.match(await page.innerText("#facts"), new RegExp(`shop ${version}`));
+  assert.deepEqual(await texts(page, "#ownership-table td:first-child"), [own]);
+  assert.deepEqual(await names(page, ".node text"), [required, own]);
+}
+
+pageTest("ownership and the graph follow the chosen artifact", "versions", async (page) => {
+  await assertShows(page, "1.0", ["shop", "flask"]);
+  await page.selectOption("#artifact-choice", { index: 1 });
+  await assertShows(page, "2.0", ["store", "django"]);
+});
+
+pageTest("Back shows the artifact that the drop-down names", "versions", async (page) => {
+  await page.click('a[href="#imports"]');
+  await page.selectOption("#artifact-choice", { index: 1 });
+  await page.goto("about:blank");
+  await page.goBack();
+  await assertShows(page, "2.0", ["store", "django"]);
+  await page.goBack();
+  await page.locator("#facts", { hasText: "shop 1.0" }).waitFor();
+  await assertShows(page, "1.0", ["shop", "flask"]);
+});
+
+const sectionsFound = (page) => texts(page, "header a.found");
+
+pageTest("a search finds help, source lines and chains, and says where", "acme", async (page) => {
+  for (const query of ["add PyYAML", "import yaml", "from .config import"]) {
+    await search(page, query);
+    assert.deepEqual(await sectionsFound(page), ["Findings 1"], query);
+  }
+});
+
+pageTest("a search finds import names and deep modules", "timing", async (page) => {
+  await page.selectOption("#depth", "2");
+  await search(page, "sklearn.svm");
+  assert.deepEqual(await sectionsFound(page), ["Requirements 1", "Imports 1"]);
+  assert.ok((await names(page, ".node text")).includes("scikit-learn"));
+  await search(page, "c.needle");
+  assert.deepEqual(await sectionsFound(page), ["Ownership 1", "Imports 1"]);
+  assert.deepEqual(await names(page, ".node text"), ["learn._a"]);
+});
+
+pageTest("a search offers the other artifacts that match", "versions", async (page) => {
+  await search(page, "django");
+  assert.deepEqual(await sectionsFound(page), []);
+  await page.click("#other-matches button");
+  assert.deepEqual(await sectionsFound(page), ["Requirements 1", "Imports 1"]);
+});
+
+pageTest("a search keeps the graph in view", "large", async (page) => {
+  const isInView = () =>
+    page.locator("#graph").evaluate((graph) => {
+      const { top, bottom } = graph.getBoundingClientRect();
+      return top < innerHeight - 50 && bottom > 100;
+    });
+  await page.click('a[href="#imports"]');
+  await page.keyboard.press("/");
+  await page.keyboard.type("outside599");
+  await page.locator("header a.found").first().waitFor();
+  assert.ok(await isInView());
+  await search(page, "");
+  assert.ok(await isInView());
+});
+
+for (const width of [400, 1280]) {
+  const areReadable = async (page) => {
+    await page.selectOption("#depth", "2");
+    const sizes = await page
+      .locator(".node text")
+      .evaluateAll((all) => all.map((it) => parseFloat(getComputedStyle(it).fontSize) * it.getScreenCTM().a));
+    assert.ok(sizes.length > 10 && Math.min(...sizes) > 10.9, `${Math.min(...sizes)}`);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+  };
+  pageTest(`labels stay readable at ${width} px`, "large", areReadable, { viewport: { width, height: 800 } });
+}
+
+pageTest(
+  "a narrow window hides no column",
+  "acme",
+  async (page) => {
+    await page.click(".node.unmatched");
+    for (const table of ["#requirement-table", "#ownership-table", "#edge-table"]) {
+      const edges = await page
+        .locator(`${table} td > div`)
+        .evaluateAll((all) => all.map((it) => it.getBoundingClientRect().left + it.scrollWidth));
+      assert.ok(edges.length > 0 && Math.max(...edges) < 400, table);
+    }
+  },
+  { viewport: { width: 400, height: 800 } },
+);

@@ -3,16 +3,24 @@
 import base64
 import hashlib
 import sys
+import textwrap
 import zipfile
 from pathlib import Path
 
 MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
 
 
-def write_wheel(folder: Path, name: str, fields: list[str], files: dict[str, str]) -> None:
-    stem = f"{name.replace('-', '_')}-1.4.0"
+def write_wheel(
+    folder: Path, name: str, fields: list[str], files: dict[str, str], version: str = "1.4.0"
+) -> None:
+    stem = f"{name.replace('-', '_')}-{version}"
     info = f"{stem}.dist-info"
-    header = ["Metadata-Version: 2.4", f"Name: {name}", "Version: 1.4.0", "Requires-Python: >=3.11"]
+    header = [
+        "Metadata-Version: 2.4",
+        f"Name: {name}",
+        f"Version: {version}",
+        "Requires-Python: >=3.11",
+    ]
     files = {path.replace("~", info): text for path, text in files.items()} | {
         f"{info}/METADATA": "\n".join(header + fields) + "\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
@@ -91,11 +99,46 @@ def large(folder: Path) -> None:
     write_wheel(folder, "large", [], files)
 
 
+def timing(folder: Path) -> None:
+    """One requirement, imported at every time and with every certainty."""
+    guarded = "try:\n    import sklearn\nexcept ImportError:\n    pass\n"
+    conditional = "import os\nif os.getenv('FIT'):\n    import sklearn\n"
+
+    def deferred(code: str) -> str:
+        return "def fit():\n" + textwrap.indent(code, "    ")
+
+    modules = {
+        "__init__": "import sklearn\n",
+        "_plain": "import sklearn\nimport sklearn.svm\n",
+        "_guarded": guarded,
+        "_guarded_too": guarded,
+        "_conditional": conditional,
+        "_deferred": deferred("import sklearn\n"),
+        "_deferred_guarded": deferred(guarded),
+        "_deferred_conditional": deferred(conditional),
+        "_main": "if __name__ == '__main__':\n    import sklearn\n",
+        "_typing": "import typing\nif typing.TYPE_CHECKING:\n    import sklearn\n",
+        "_a/__init__": "",
+        "_a/b/__init__": "",
+        "_a/b/c/__init__": "",
+        "_a/b/c/needle": "",
+    }
+    files = {f"learn/{name}.py": code for name, code in modules.items()}
+    write_wheel(folder, "learn", ["Requires-Dist: scikit-learn"], files)
+
+
+def versions(folder: Path) -> None:
+    """Two versions of one project, with no package or requirement in common."""
+    for version, package, required in [("1.0", "shop", "flask"), ("2.0", "store", "django")]:
+        files = {f"{package}/__init__.py": f"import {required}\n"}
+        write_wheel(folder, "shop", [f"Requires-Dist: {required}"], files, version)
+
+
 def damaged(folder: Path) -> None:
     folder.mkdir(parents=True)
     (folder / "broken-1.0-py3-none-any.whl").write_text("not a zip")
 
 
 if __name__ == "__main__":
-    for build in (acme, hostile, large, damaged):
+    for build in (acme, hostile, large, timing, versions, damaged):
         build(Path(sys.argv[1], build.__name__))

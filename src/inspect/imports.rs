@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use super::occasion::Occasion;
 use crate::dotted;
 use crate::imports::{Link, Need, Target, absolute_name};
 use crate::known::Role;
@@ -13,7 +14,7 @@ use crate::report::place;
 use crate::targets::{Targets, Truth};
 
 /// When an import runs, the surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
     /// For certain, when a user imports a public root or starts a script.
@@ -75,6 +76,8 @@ pub struct Import<'d> {
     pub line: u32,
     pub module: Cow<'d, str>,
     pub when: Stage,
+    #[serde(flatten)]
+    pub occasion: Occasion,
     /// The Pythons and platforms on which it may run, unless that is all of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_on: Option<String>,
@@ -137,6 +140,7 @@ impl<'d> Import<'d> {
             line: written.site.line,
             module,
             when,
+            occasion: written.when.into(),
             only_on: only_on(dist, written.when.holds.possible),
             supplier,
             requirements,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::imports::{Import, Stage, Supplier, is_test};
 use super::is_passage;
+use super::occasion::Occasion;
 use crate::imports::Target;
 use crate::model::{Distribution, Form, ModuleId};
 
@@ -28,20 +29,36 @@ pub struct Node<'d> {
     pub name: &'d str,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Edge<'d> {
     /// Places in [`Packages::nodes`].
     pub from: usize,
     pub to: usize,
-    pub count: usize,
     /// The surest of its imports.
+    #[serde(skip)]
     pub when: Stage,
+    /// The surest first.
+    pub sorts: Vec<Sort<'d>>,
+}
+
+/// The imports of one edge that run alike.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Sort<'d> {
+    pub when: Stage,
+    #[serde(flatten)]
+    pub occasion: Occasion,
+    pub count: usize,
+    /// How many modules have them.
+    pub importers: usize,
+    /// Where the first is.
     pub member: &'d str,
     pub line: u32,
+    #[serde(skip)]
+    last_importer: &'d str,
 }
 
 /// Tests and the standard library are left out.
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Packages<'d> {
     /// Sorted.
     pub nodes: Vec<Node<'d>>,
@@ -49,18 +66,34 @@ pub struct Packages<'d> {
 }
 
 impl<'d> Packages<'d> {
-    /// At depth 1 a node is an outermost package, however many namespaces lie above it.
     pub fn of(releases: &[&'d Distribution], depth: usize) -> Self {
-        let groups: Vec<_> = releases.iter().map(|dist| groups(dist, depth)).collect();
-        let projects: BTreeMap<&str, usize> =
-            releases.iter().enumerate().map(|(index, dist)| (dist.name(), index)).collect();
+        Grouping::new(releases, depth).graph(releases)
+    }
+}
+
+/// The node that each module of the run's projects belongs to.
+pub struct Grouping<'d> {
+    depth: usize,
+    projects: BTreeMap<&'d str, (&'d Distribution, Vec<Option<Node<'d>>>)>,
+}
+
+impl<'d> Grouping<'d> {
+    /// At depth 1 a node is an outermost package, however many namespaces lie above it.
+    pub fn new(releases: &[&'d Distribution], depth: usize) -> Self {
+        let projects = releases.iter().map(|&dist| (dist.name(), (dist, groups(dist, depth))));
+        Self { depth, projects: projects.collect() }
+    }
+
+    /// The graph of what these artifacts import.
+    pub fn graph(&self, importers: &[&'d Distribution]) -> Packages<'d> {
         let in_run = |project: &str, module: &str| {
-            let &index = projects.get(project)?;
-            groups[index][releases[index].modules.deepest(module)?.1]
+            let (dist, groups) = self.projects.get(project)?;
+            groups[dist.modules.deepest(module)?.1]
         };
         let mut nodes = Vec::new();
-        let mut edges: FxHashMap<(Node, Node), Edge> = FxHashMap::default();
-        for (dist, groups) in releases.iter().zip(&groups) {
+        let mut edges: FxHashMap<(Node, Node), Vec<Sort>> = FxHashMap::default();
+        for dist in importers {
+            let groups = groups(dist, self.depth);
             let is_shown =
                 |&id: &ModuleId| dist.modules[id].form != Form::Folder && !is_test(dist, id);
             nodes.extend(dist.modules.ids().filter(is_shown).filter_map(|id| groups[id]));
@@ -77,13 +110,7 @@ impl<'d> Packages<'d> {
                     _ => None,
                 };
                 for to in providers.chain(other).filter(|to| *to != from) {
-                    let Import { when, member, line, .. } = import;
-                    let new = Edge { from: 0, to: 0, count: 0, when, member, line };
-                    let edge = edges.entry((from, to)).or_insert(new);
-                    edge.count += 1;
-                    if when < edge.when {
-                        (edge.when, edge.member, edge.line) = (when, member, line);
-                    }
+                    count(&import, edges.entry((from, to)).or_default());
                 }
             }
         }
@@ -91,10 +118,35 @@ impl<'d> Packages<'d> {
         nodes.sort_unstable();
         nodes.dedup();
         let place = |node: Node| nodes.partition_point(|other| *other < node);
-        let placed = |((from, to), edge)| Edge { from: place(from), to: place(to), ..edge };
+        let placed = |((from, to), mut sorts): (_, Vec<Sort<'d>>)| {
+            sorts.sort_by_key(|sort| (sort.when != Stage::ImportPath, sort.occasion));
+            let when = sorts.iter().map(|sort| sort.when).min().unwrap_or(Stage::Tests);
+            Edge { from: place(from), to: place(to), when, sorts }
+        };
         let mut edges: Vec<Edge> = edges.into_iter().map(placed).collect();
         edges.sort_unstable_by_key(|edge| (edge.from, edge.to));
-        Self { nodes, edges }
+        Packages { nodes, edges }
+    }
+}
+
+/// Imports come in the order of their importers.
+fn count<'d>(import: &Import<'d>, sorts: &mut Vec<Sort<'d>>) {
+    let Import { when, occasion, member, line, importer, .. } = *import;
+    match sorts.iter_mut().find(|sort| (sort.when, sort.occasion) == (when, occasion)) {
+        Some(sort) => {
+            sort.count += 1;
+            sort.importers += usize::from(sort.last_importer != importer);
+            sort.last_importer = importer;
+        }
+        None => sorts.push(Sort {
+            when,
+            occasion,
+            count: 1,
+            importers: 1,
+            member,
+            line,
+            last_importer: importer,
+        }),
     }
 }
 

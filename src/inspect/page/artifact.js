@@ -66,19 +66,36 @@ function showFacts(artifact) {
   );
 }
 
-function showRequirements(artifact, query) {
-  const rows = artifact.dependencies.filter((row) =>
-    matches(query, row.name, row.modules, row.extras, row.known_owner, row.first?.member, STATUS[row.status]),
-  );
+function matchingRequirements(artifact, { imported }, query) {
+  return artifact.dependencies.filter(({ name, declared, modules, extras, known_owner, first, status }) => {
+    const importNames = Object.hasOwn(imported, name) ? imported[name] : [];
+    return matches(
+      query,
+      name,
+      declared,
+      modules,
+      importNames,
+      extras,
+      known_owner,
+      first?.member,
+      STATUS[status],
+    );
+  });
+}
+
+/** Gives how many match. */
+function showRequirements(artifact, share, query) {
+  const rows = matchingRequirements(artifact, share, query);
   rows.sort((a, b) => Boolean(b.finding) - Boolean(a.finding));
   const headings = ["Name", "Status", "Provides", "Imports", "First at"];
-  const none = artifact.dependencies.length > 0 ? "No requirement matches." : "None.";
+  const none = artifact.dependencies.length > 0 ? "No requirement matches." : whyUnknown(artifact) || "None.";
   fill(
     byId("requirements-of"),
     rows.length > 0 && `${counted(rows.length, "row")} for `,
     fileName(artifact.path),
   );
   fill(byId("requirement-table"), rows.length > 0 ? table(headings, rows, requirementCells) : empty(none));
+  return rows.length;
 }
 
 function requirementCells(row) {

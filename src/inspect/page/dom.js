@@ -41,7 +41,8 @@ const separated = (items) => items.map((item, index) => [index > 0 && ", ", item
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const place = ({ member, line }) => (line ? `${member}:${line}` : member);
 const fileName = (path) => path.split(/[\\/]/).pop();
-const stageWords = (stage) => (stage === "tests" ? "in tests" : stage.replace("-", " "));
+const stageWords = (stage) =>
+  ({ tests: "in tests", "import-path": "package import" })[stage] ?? stage.replace("-", " ");
 
 /** A message, with its names in backticks as code. */
 const prose = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
@@ -78,16 +79,17 @@ function paged(list, items, render) {
   return items.length > PAGE && more;
 }
 
+/** Each cell carries its heading too, which a narrow window shows beside it. */
 function table(headings, items, cells) {
-  const row = (tag, contents) =>
-    html(
-      "tr",
-      "",
-      contents.map((cell) => html(tag, "", cell)),
-    );
+  const heading = (text) => html("th", "", text);
+  const cell = (contents, column) => {
+    const element = html("td", "", html("div", "", contents));
+    element.dataset.label = headings[column];
+    return element;
+  };
   const body = html("tbody");
-  const more = paged(body, items, (item) => row("td", cells(item)));
-  return [html("table", "", html("thead", "", row("th", headings)), body), more];
+  const more = paged(body, items, (item) => html("tr", "", cells(item).map(cell)));
+  return [html("table", "", html("thead", "", html("tr", "", headings.map(heading))), body), more];
 }
 
 /** Makes some elements one stop of the Tab key, with the arrow keys moving between them. */

@@ -1,18 +1,23 @@
 // The verdict of `check`, and its findings with their source lines.
 
+/** Gives how many match. */
 function showFindings(data, query) {
   const verdict = data.passed ? "passed" : "failed";
   fill(byId("verdict"), badge(verdict, verdict), " ", data.tally);
 
-  const findings = data.findings.filter((found) =>
-    matches(query, found.level, found.rule, found.message, found.member, found.artifacts),
-  );
+  const findings = data.findings.filter(({ level, rule, message, help, also_at, artifacts, ...found }) => {
+    const steps = [found, ...found.chain].flatMap((step) => [step.module, place(step), step.excerpt]);
+    // The page shows no backticks, so nobody types them.
+    const sentences = [message, help].map((text) => text?.replaceAll("`", ""));
+    return matches(query, level, rule, sentences, steps, also_at, artifacts);
+  });
   const skipped = data.skipped.filter((skip) => matches(query, skip.rule, skip.reason, skip.artifact));
   const isOpen = (found) => findings.length <= 3 || (found.level === "error" && findings.indexOf(found) < 10);
   const list = html("div");
   const more = paged(list, findings, (found) => finding(found, isOpen(found), data.artifacts.length > 1));
   const isHidden = data.findings.length > 0 && findings.length === 0;
   fill(byId("finding-list"), list, more, skipped.map(skippedRule), isHidden && empty("No finding matches."));
+  return findings.length + skipped.length;
 }
 
 function finding(found, open, namesArtifacts) {

@@ -1,15 +1,24 @@
 // The import graph between packages and requirements.
 
-const STAGES = ["import-path", "import-time", "conditional", "guarded", "deferred", "main", "typing"];
+/** When an import runs, the earliest first. How surely it does is another matter. */
+const TIMES = ["import-path", "import-time", "deferred", "main", "typing"];
 /** More than this is slow to lay out, and cannot be read. */
 const MOST_EDGES = 70;
 const MOST_NODES = 40;
 const NODE_HEIGHT = 24;
+/** Labels are 11 px at this scale. A graph that needs less scrolls. */
+const SMALLEST_SCALE = 11 / 12;
+
+const timeOf = (sort) => (sort.when === "import-path" ? sort.when : sort.timing);
+const isCertain = (sort) => sort.certainty === "certain";
+/** The style of an edge's line. */
+const lineOf = ({ sorts: [surest] }) =>
+  surest.when === "import-path" || isCertain(surest) ? timeOf(surest) : "uncertain";
 
 /** The surest and heaviest edges that fit, those to requirements first. */
 function legible(edges, nodes) {
   const isInner = (edge) => Number(nodes[edge.to].role === "package");
-  const rank = (edge) => STAGES.indexOf(edge.when);
+  const rank = ({ sorts: [surest] }) => 2 * TIMES.indexOf(timeOf(surest)) + !isCertain(surest);
   const ranked = edges.toSorted((a, b) => rank(a) - rank(b) || isInner(a) - isInner(b) || b.count - a.count);
   const [kept, seen] = [[], new Set()];
   for (const edge of ranked) {
@@ -21,7 +30,17 @@ function legible(edges, nodes) {
   return kept;
 }
 
-const upTo = (stage, edges) => edges.filter((edge) => STAGES.indexOf(edge.when) <= STAGES.indexOf(stage));
+/** The edges that have imports which run by this time, each with just those. */
+function upTo(time, edges, onlyCertain = false) {
+  const counts = (sort) =>
+    TIMES.indexOf(timeOf(sort)) <= TIMES.indexOf(time) && (!onlyCertain || isCertain(sort));
+  return edges.flatMap((edge) => {
+    const sorts = edge.sorts.filter(counts);
+    return sorts.length > 0
+      ? { ...edge, sorts, count: sorts.reduce((sum, sort) => sum + sort.count, 0) }
+      : [];
+  });
+}
 
 /** The place of a graph, and a stage, that show the most without leaving anything out. */
 function firstView(graphs) {
@@ -53,24 +72,24 @@ function curve(points) {
 class Graph {
   element = byId("graph");
   query = "";
+  /** Whether the reader has set the depth or the time, which then outlast the choice of artifact. */
+  isAdjusted = false;
   /** The place of the node whose imports alone are shown. */
   chosen = null;
   /** A search or a chosen node has room for every sort of import, until the reader says otherwise. */
   closeStage = "typing";
 
-  constructor(graphs) {
-    this.graphs = graphs;
-    const depth = fill(
-      byId("depth"),
-      graphs.map((_, index) => html("option", "", index + 1)),
-    );
-    [depth.selectedIndex, this.overviewStage] = firstView(graphs);
-    depth.onchange = () => this.show(this.query);
+  constructor() {
+    byId("depth").onchange = () => {
+      this.isAdjusted = true;
+      this.show(this.view, this.query);
+    };
     byId("stages").onchange = () => {
+      this.isAdjusted = true;
       this.overviewStage = this.closeStage = byId("stages").value;
       this.draw();
     };
-    byId("fit").onchange = () => this.draw();
+    byId("fit").onchange = byId("certain").onchange = () => this.draw();
     this.element.addEventListener("keydown", (event) => {
       if (event.key !== "Escape" || this.chosen === null) return;
       event.preventDefault();
@@ -78,9 +97,29 @@ class Graph {
     });
   }
 
-  show(query) {
-    [this.query, this.chosen] = [query, null];
+  /** Gives how many nodes match. */
+  show(view, query) {
+    const depth = byId("depth");
+    if (view !== this.view) {
+      const level = Math.min(depth.selectedIndex, view.graphs.length - 1);
+      fill(
+        depth,
+        view.graphs.map((_, index) => html("option", "", index + 1)),
+      );
+      [depth.selectedIndex, this.overviewStage] = this.isAdjusted
+        ? [level, this.overviewStage]
+        : firstView(view.graphs);
+      fill(byId("graph-of"), view.caption);
+    }
+    [this.view, this.query, this.chosen] = [view, query, null];
+    const { nodes } = view.graphs[depth.selectedIndex];
+    const isMatch = view.matcher(query);
+    // A module below a package belongs to the deepest node that holds it, not to all above it.
+    const found = nodes.filter(({ name }) => isMatch(name)).map(({ name }) => name);
+    const above = new Set(found.map((name) => name.slice(0, Math.max(0, name.lastIndexOf(".")))));
+    this.matching = nodes.map(({ name }) => matches(query, name) || (isMatch(name) && !above.has(name)));
     this.draw();
+    return this.matching.filter(Boolean).length;
   }
 
   toggle(node) {
@@ -90,13 +129,12 @@ class Graph {
   }
 
   draw() {
-    const { nodes, edges } = this.graphs[byId("depth").selectedIndex];
-    const isWanted = (node) =>
-      this.chosen === null ? matches(this.query, nodes[node].name) : node === this.chosen;
+    const { nodes, edges } = this.view.graphs[byId("depth").selectedIndex];
+    const isWanted = (node) => (this.chosen === null ? this.matching[node] : node === this.chosen);
     const touching = edges.filter((edge) => [edge.from, edge.to].some(isWanted));
     const stage = this.query || this.chosen !== null ? this.closeStage : this.overviewStage;
     byId("stages").value = stage;
-    const wanted = upTo(stage, touching);
+    const wanted = upTo(stage, touching, byId("certain").checked);
     const shown = legible(wanted, nodes);
     const places = new Set(shown.flatMap((edge) => [edge.from, edge.to]));
     const loners = [...nodes.keys()].filter((node) => isWanted(node) && nodes[node].role === "package");
@@ -111,19 +149,21 @@ class Graph {
       wanted.length < touching.length &&
         `${counted(touching.length - wanted.length, "edge")} of other sorts hidden.`,
     );
+    const none = (nodes.length === 0 && whyUnknown(this.view.chosen)) || "Nothing to draw.";
     this.element.classList.toggle("fit", byId("fit").checked);
-    fill(this.element, places.size > 0 ? this.picture(nodes, places, shown) : empty("Nothing to draw."));
-    const cells = (edge) => [
-      code(nodes[edge.from].name),
-      code(nodes[edge.to].name),
-      stageWords(edge.when),
-      edge.count,
-      pathCode(place(edge)),
+    fill(this.element, places.size > 0 ? this.picture(nodes, places, shown) : empty(none));
+    const rows = wanted.flatMap(({ from, to, sorts }) => sorts.map((sort) => ({ from, to, ...sort })));
+    const cells = (row) => [
+      code(nodes[row.from].name),
+      code(nodes[row.to].name),
+      stageWords(timeOf(row)),
+      row.certainty,
+      row.count,
+      row.importers,
+      pathCode(place(row)),
     ];
-    fill(
-      byId("edge-table"),
-      this.chosen !== null && table(["Importer", "Imported", "When", "Imports", "First at"], wanted, cells),
-    );
+    const headings = ["Importer", "Imported", "When", "How surely", "Imports", "In modules", "First at"];
+    fill(byId("edge-table"), this.chosen !== null && table(headings, rows, cells));
   }
 
   picture(nodes, places, edges) {
@@ -147,7 +187,7 @@ class Graph {
 
     const line = (edge) =>
       svg("path", {
-        class: `edge ${edge.when}`,
+        class: `edge ${lineOf(edge)}`,
         d: curve(layout.edge(`n${edge.from}`, `n${edge.to}`).points),
       });
     const lines = edges.map(line);
@@ -172,7 +212,10 @@ class Graph {
       orient: "auto",
     };
     const arrow = svg("marker", marker, svg("path", { d: "M0,0L7,3.5L0,7z" }));
-    return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, arrow, lines, shapes);
+    const picture = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}` }, arrow, lines, shapes);
+    picture.style.minWidth = `${width * SMALLEST_SCALE}px`;
+    picture.style.minHeight = `${height * SMALLEST_SCALE}px`;
+    return picture;
   }
 
   shape({ node, x, y, width, height }, { name, role, project }, highlight) {

@@ -1,14 +1,15 @@
 //! One self-contained page. Text from an artifact reaches it only as JSON, which the scripts put
 //! into text nodes; its Content-Security-Policy admits nothing but this style and this script.
 
+mod graphs;
+
 use std::io;
 
 use base64::Engine;
-use rayon::prelude::*;
 use serde::Serialize;
 use sha2::Digest;
 
-use super::packages::Packages;
+use self::graphs::Share;
 use super::profile::Profile;
 use super::sizes::{self, Entry};
 use crate::findings::Step;
@@ -31,6 +32,7 @@ const SCRIPT: &str = concat!(
     include_str!("vendor/d3-hierarchy.min.js"),
     "\n;(() => {\n\"use strict\";\n",
     include_str!("dom.js"),
+    include_str!("view.js"),
     include_str!("findings.js"),
     include_str!("artifact.js"),
     include_str!("treemap.js"),
@@ -39,7 +41,6 @@ const SCRIPT: &str = concat!(
     include_str!("main.js"),
     "})();\n",
 );
-const DEEPEST_GRAPH: usize = 3;
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -48,8 +49,7 @@ struct Data<'a> {
     findings: Vec<Shown<'a>>,
     skipped: Vec<Skipped<'a>>,
     artifacts: Vec<Artifact<'a>>,
-    /// By depth, from 1.
-    graphs: Vec<Packages<'a>>,
+    shares: Vec<Share<'a>>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +57,8 @@ struct Artifact<'a> {
     #[serde(flatten)]
     profile: &'a Profile<'a>,
     admits: String,
+    /// A place in [`Data::shares`].
+    share: usize,
     tree: Vec<Entry<'a>>,
 }
 
@@ -82,16 +84,11 @@ struct Skipped<'a> {
 }
 
 pub fn render(run: &Run, outcome: &Outcome) -> io::Result<String> {
-    let releases = super::releases(run);
-    let graph = |depth| Packages::of(&releases, depth);
-    let (mut graphs, profiles): (Vec<Packages>, _) = rayon::join(
-        || (1..=DEEPEST_GRAPH).into_par_iter().map(graph).collect(),
-        || Profile::all(run, outcome),
-    );
-    graphs.dedup_by_key(|graph| graph.nodes.len());
-
-    let artifacts = profiles.iter().map(|profile| Artifact {
+    let ((shares, places), profiles) =
+        rayon::join(|| graphs::shares(run), || Profile::all(run, outcome));
+    let artifacts = profiles.iter().zip(places).map(|(profile, share)| Artifact {
         profile,
+        share,
         admits: profile.admits(),
         tree: sizes::tree(&profile.dist.artifact.members),
     });
@@ -106,7 +103,7 @@ pub fn render(run: &Run, outcome: &Outcome) -> io::Result<String> {
         findings: outcome.findings.iter().map(|finding| Shown::new(outcome, finding)).collect(),
         skipped: skipped.collect(),
         artifacts: artifacts.collect(),
-        graphs,
+        shares,
     };
     // Without a `<`, nothing can end the element that holds it. JSON has one only in strings.
     let data = crate::report::escape::compact_json(&data)?.replace('<', "\\u003c");

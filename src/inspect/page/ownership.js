@@ -5,8 +5,7 @@ function claims(artifacts) {
   const names = new Map();
   const claim = (name, project, details) => {
     if (!names.has(name)) names.set(name, new Map());
-    const key = project.toLowerCase().replace(/[-_.]+/g, "-");
-    names.get(name).set(key, { project, ...details, ...names.get(name).get(key) });
+    names.get(name).set(project, { project, ...details, ...names.get(name).get(project) });
   };
   for (const artifact of artifacts) {
     for (const { name, modules } of artifact.owns) claim(name, artifact.name, { modules });
@@ -17,19 +16,21 @@ function claims(artifacts) {
   return rows.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-function showOwnership(artifacts, query) {
-  const rows = claims(artifacts).filter(({ name, projects }) =>
-    matches(
-      query,
-      name,
-      projects.map((each) => each.project),
-    ),
+/** Gives how many match. */
+function showOwnership(view, query) {
+  const isMatch = view.matcher(query);
+  const all = claims(view.artifacts);
+  const rows = all.filter(
+    ({ name, projects }) => isMatch(name) || projects.some((it) => matches(query, it.project)),
   );
-  const none = empty(query ? "No name matches." : "Nothing importable is installed.");
+  const none =
+    all.length > 0 ? "No name matches." : whyUnknown(view.chosen) || "Nothing importable is installed.";
+  fill(byId("ownership-of"), view.caption);
   fill(
     byId("ownership-table"),
-    rows.length > 0 ? table(["Name", "Ownership", "Installed by"], rows, ownershipCells) : none,
+    rows.length > 0 ? table(["Name", "Ownership", "Installed by"], rows, ownershipCells) : empty(none),
   );
+  return rows.length;
 }
 
 function ownershipCells({ name, projects }) {

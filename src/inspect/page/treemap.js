@@ -77,7 +77,9 @@ class Treemap {
     new ResizeObserver(() => this.draw()).observe(this.element);
   }
 
+  /** Gives how many files match. */
   show(artifact, query) {
+    this.none = query ? "No file matches." : (!artifact.readable && whyUnknown(artifact)) || "No files.";
     const binaries = new Set(artifact.native.map((binary) => binary.member));
     const root = folder(
       query ? "matching files" : "all files",
@@ -89,6 +91,7 @@ class Treemap {
     const dominant = (node) => node.children.find((child) => child.children && child.size > 0.97 * node.size);
     for (let node = dominant(root); node; node = dominant(node)) this.trail.push(node);
     this.draw();
+    return root.files;
   }
 
   zoom(trail) {
@@ -103,10 +106,14 @@ class Treemap {
       index > 0 && dim(" › "),
       button("", () => this.zoom(this.trail.slice(0, index + 1)), above.name),
     ]);
-    fill(byId("crumbs"), crumbs, " ", dim(`${showSize(node.size)} in ${counted(node.files, "file")}`));
+    fill(
+      byId("crumbs"),
+      node.files > 0 && [crumbs, " ", dim(`${showSize(node.size)} in ${counted(node.files, "file")}`)],
+    );
     const boxes = layOut(node, this.element.clientWidth, this.element.clientHeight, 2);
     const tiles = boxes.map((box) => this.tile(box));
-    fill(this.element, tiles.length > 0 ? tiles : empty("No files."));
+    fill(this.element, tiles.length > 0 ? tiles : empty(this.none));
+    fill(byId("tile-note"));
     rove(tiles);
   }
 
@@ -129,6 +136,7 @@ class Treemap {
     );
     const files = node.children ? ` in ${counted(node.files, "file")}` : "";
     tile.title = tile.ariaLabel = visible(`${node.path}: ${showSize(node.size)}${files}`);
+    tile.onfocus = tile.onmouseenter = () => fill(byId("tile-note"), tile.title);
     return placed(tile, box);
   }
 }
