@@ -37,6 +37,8 @@ pub struct Member {
     pub crc32: Option<u32>,
     /// Absent where no selected rule needs it, or the member cannot be read.
     pub sha256: Option<Sha256>,
+    /// Of a wheel's member: an installer makes the file executable.
+    pub is_executable: bool,
 }
 
 /// The bytes of the few members that are read once the listing is known, by path.

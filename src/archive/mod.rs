@@ -14,7 +14,7 @@ mod tar;
 mod tests;
 mod zip;
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -38,6 +38,8 @@ pub struct Entry {
     pub compressed_size: Option<u64>,
     /// A tar stores none, so there it is computed: the listing has it, and the visitor does not.
     pub crc32: Option<u32>,
+    /// Of a zip's member: an installer makes the file executable.
+    pub is_executable: bool,
 }
 
 /// How a visitor wants a member's bytes.
@@ -60,7 +62,13 @@ impl Want {
 
 pub enum Contents<'a> {
     Whole(&'a [u8]),
-    Stream(&'a mut dyn BufRead),
+    /// A zip's member can be opened again, and a tar's cannot.
+    Stream(&'a mut dyn BufRead, Option<&'a dyn Reopen>),
+}
+
+pub trait Reopen {
+    /// The member's bytes from their start.
+    fn reopen(&self) -> Box<dyn Read + '_>;
 }
 
 /// Turns members into facts.

@@ -53,7 +53,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Verdict {
     let load = |path| {
-        let needs = ReadPlan::SOURCE | ReadPlan::DIGESTS;
+        let needs = ReadPlan::SOURCE | ReadPlan::DIGESTS | ReadPlan::NATIVE;
         let run = args.run.load_with(slice::from_ref(path), args.run.policy()?, needs)?;
         refuse_several_versions(&inspect::releases(&run)).map(|()| run)
     };

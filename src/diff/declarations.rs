@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::inspect::native;
 use crate::inspect::profile::startup;
+use crate::member::after_version;
 use crate::model::Distribution;
 
 /// Something that was added (no `old`), removed (no `new`) or changed.
@@ -99,4 +101,18 @@ pub fn entry_points(dist: &Distribution) -> Declared {
 pub fn startup_lines(dist: &Distribution) -> Declared {
     let lines = startup(dist).into_iter();
     literal(lines.map(|each| (each.member.to_owned(), format!("{}: {}", each.member, each.text))))
+}
+
+/// What each binary is, with its minimum system, and each library that it needs.
+pub fn binaries(dist: &Distribution) -> Declared {
+    let mut facts = Vec::new();
+    for binary in native::binaries(dist) {
+        let path = after_version(binary.member).unwrap_or(binary.member);
+        let minimum =
+            binary.minimum_system.map(|system| format!(" for {system}")).unwrap_or_default();
+        facts.push((path.to_owned(), format!("{path}: {}{minimum}", binary.description)));
+        let needs = binary.needs.iter().map(|library| format!("{path} needs {library}"));
+        facts.extend(needs.map(|need| (need.clone(), need)));
+    }
+    literal(facts.into_iter())
 }

@@ -71,6 +71,7 @@ pub struct Comparison<'d> {
     pub extra_requirements: Vec<Change>,
     pub entry_points: Vec<Change>,
     pub startup: Vec<Change>,
+    pub native: Vec<Change>,
     pub import_path: ImportPath<'d>,
     pub api: Names,
     pub files: Files<'d>,
@@ -179,6 +180,11 @@ impl<'d> Comparison<'d> {
             extra_requirements: changes(declarations::extra_requirements),
             entry_points: changes(declarations::entry_points),
             startup: changes(declarations::startup_lines),
+            native: if old.kind() == new.kind() {
+                changes(declarations::binaries)
+            } else {
+                Vec::new()
+            },
             import_path: ImportPath::between(old, new),
             api: Names::between(old, new),
             files: Files::between(old, new),

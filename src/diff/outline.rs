@@ -70,6 +70,7 @@ pub fn sections(comparison: &Comparison) -> Vec<Section> {
         ("Requirements", declared(&comparison.requirements)),
         ("Third-party modules on the import path", imports.collect()),
         ("Start-up", declared(&comparison.startup)),
+        ("Native code", declared(&comparison.native)),
         ("Entry points", declared(&comparison.entry_points)),
         ("Extras", declared(&comparison.extras)),
         ("Requirements of extras", declared(&comparison.extra_requirements)),

@@ -4,6 +4,7 @@ mod dependencies;
 pub mod drawing;
 pub mod imports;
 pub mod json;
+pub mod native;
 mod occasion;
 pub mod packages;
 pub mod page;

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::dependencies::{self, Dependency};
 use super::is_passage;
+use super::native::{self, Binary};
 use super::sizes::{self, Part};
 use crate::findings::{Finding, Outcome};
 use crate::member::Kind;
@@ -41,6 +42,8 @@ pub struct Profile<'d> {
     pub entry_points: Vec<EntryPoint<'d>>,
     /// The largest first.
     pub native: Vec<Binary<'d>>,
+    /// What its binaries need at least, whatever its tags say.
+    pub minimum_systems: Vec<String>,
     pub startup: Vec<Startup<'d>>,
     pub extras: &'d [String],
     pub dependencies: Vec<Dependency<'d>>,
@@ -68,13 +71,6 @@ pub struct EntryPoint<'d> {
     pub name: &'d str,
     pub value: &'d str,
     pub script: bool,
-}
-
-#[derive(Serialize)]
-pub struct Binary<'d> {
-    pub member: &'d str,
-    pub size: u64,
-    pub description: String,
 }
 
 /// Something that takes effect each time Python starts, with no import.
@@ -115,6 +111,7 @@ impl<'d> Profile<'d> {
             value: &entry.value,
             script: entry.is_script(),
         });
+        let binaries = native::binaries(dist);
         Self {
             path,
             kind: artifact.kind,
@@ -140,7 +137,8 @@ impl<'d> Profile<'d> {
             namespaces: shared(dist),
             also_installs: also_installed(dist),
             entry_points: entry_points.collect(),
-            native: binaries(dist),
+            minimum_systems: native::minimum_systems(&binaries),
+            native: binaries,
             startup: startup(dist),
             extras: metadata.map_or(&[], |metadata| &metadata.extras),
             dependencies: dependencies::of(dist, findings),
@@ -188,16 +186,6 @@ fn also_installed(dist: &Distribution) -> Vec<String> {
     let mut all: Vec<String> = beside.chain(elsewhere.map(Iterator::collect)).collect();
     all.dedup();
     all
-}
-
-fn binaries(dist: &Distribution) -> Vec<Binary<'_>> {
-    let found = dist.artifact.files().filter_map(|(member, content)| {
-        let description = content.native.as_ref()?.to_string();
-        Some(Binary { member: &member.path, size: member.size, description })
-    });
-    let mut found: Vec<Binary> = found.collect();
-    found.sort_by_key(|binary| Reverse(binary.size));
-    found
 }
 
 /// Code comes before additions to `sys.path`.

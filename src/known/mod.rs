@@ -3,6 +3,7 @@
 //! Every `project` argument is a normalized name.
 
 mod conventions;
+pub mod platforms;
 mod role;
 mod table;
 #[cfg(test)]

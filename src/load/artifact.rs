@@ -186,12 +186,15 @@ impl Artifact {
         let mut files: Vec<(Member, Content)> = Vec::with_capacity(listing.files.len());
         for (entry, visited) in listing.files {
             let is_unread = visited.is_none() && !matches!(reader.want(&entry), Want::Skip);
-            let Entry { path, size, compressed_size, crc32, .. } = entry;
+            let Entry { path, size, compressed_size, crc32, is_executable } = entry;
             let Visited { content, sha256, document } = visited.unwrap_or_default();
             let path = without_prefix(path, &prefix);
             self.unread.extend(is_unread.then(|| path.clone()));
             documents.extend(document.map(|bytes| (path.clone(), bytes)));
-            files.push((Member { path, size, compressed_size, crc32, sha256 }, content));
+            files.push((
+                Member { path, size, compressed_size, crc32, sha256, is_executable },
+                content,
+            ));
         }
         self.unread.sort();
         (self.members, self.contents) = Members::with_values(files);
@@ -290,7 +293,7 @@ impl Visitor for Rehasher {
         let algorithm = self.0.get(&entry.path)?;
         match contents {
             Contents::Whole(mut bytes) => algorithm.digest(&mut bytes).ok(),
-            Contents::Stream(mut stream) => algorithm.digest(&mut stream).ok(),
+            Contents::Stream(mut stream, _) => algorithm.digest(&mut stream).ok(),
         }
     }
 }

@@ -1,17 +1,17 @@
 //! Turns each member's bytes into facts, in the one pass that inflates them.
 
-use std::io::BufRead;
+use std::io::{self, BufRead, Read};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use sha2::Digest;
 
 use super::ReadPlan;
-use crate::archive::{Contents, Entry, Visitor, Want, limits};
+use crate::archive::{Contents, Entry, Reopen, Visitor, Want, limits};
 use crate::credentials::{self, Secret};
 use crate::known::{self, Position};
 use crate::member::{Kind, Sha256, file_name, is_python_file};
-use crate::native::{Native, NativeProbe};
+use crate::native::{self, Native, Window};
 use crate::python::{self, Detail, Source};
 use crate::{build_config, packaging};
 
@@ -166,11 +166,7 @@ impl Reader<'_> {
             .then(|| sha2::Sha256::digest(bytes).into());
         let lf_sha256 = (sha256.is_some() && is_python()).then(|| digest_with_lf(bytes)).flatten();
         let detail = Detail { attributes: self.needs.intersects(ReadPlan::ATTRIBUTES) };
-        let native = self.probes().then(|| {
-            let mut probe = NativeProbe::new(entry.size);
-            probe.feed(bytes);
-            probe.finish()
-        });
+        let native = self.probes().then(|| native::read(Window::whole(bytes)));
         let content = Content {
             lf_sha256: lf_sha256.map(Box::new),
             is_lfs_pointer: self.seeks_pointer(entry.size) && is_lfs_pointer(bytes),
@@ -190,20 +186,25 @@ impl Reader<'_> {
         Visited { content, sha256, document }
     }
 
-    fn streamed(&self, entry: &Entry, stream: &mut dyn BufRead) -> Visited {
+    fn streamed(
+        &self,
+        entry: &Entry,
+        stream: &mut dyn BufRead,
+        member: Option<&dyn Reopen>,
+    ) -> Visited {
         let mut hasher = self.hashes(self.path(entry)).then(sha2::Sha256::new);
-        let mut probe = self.probes().then(|| NativeProbe::new(entry.size));
+        let mut observe = |chunk: &[u8]| hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
+        let native = member.filter(|_| self.probes()).and_then(|member| {
+            let observed = Observed(&mut *stream, &mut observe);
+            native::read(Window::streamed(entry.size, observed, || member.reopen()))
+        });
         // The archive reports a failed read itself, and drops these facts.
         while let Ok(chunk @ [_, ..]) = stream.fill_buf() {
-            hasher.iter_mut().for_each(|hasher| hasher.update(chunk));
-            probe.iter_mut().for_each(|probe| probe.feed(chunk));
+            observe(chunk);
             let read = chunk.len();
             stream.consume(read);
         }
-        let content = Content {
-            native: probe.and_then(NativeProbe::finish).map(Box::new),
-            ..Content::default()
-        };
+        let content = Content { native: native.map(Box::new), ..Content::default() };
         Visited { content, sha256: hasher.map(|hasher| hasher.finalize().into()), document: None }
     }
 }
@@ -211,6 +212,15 @@ impl Reader<'_> {
 fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.starts_with(b"version https://git-lfs.github.com/spec/")
         && memchr::memmem::find(bytes, b"\noid sha256:").is_some()
+}
+
+/// A stream that shows what is read of it to a function.
+struct Observed<R, F>(R, F);
+
+impl<R: Read, F: FnMut(&[u8])> Read for Observed<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&size| self.1(&buffer[..size]))
+    }
 }
 
 fn digest_with_lf(bytes: &[u8]) -> Option<Sha256> {
@@ -255,7 +265,7 @@ impl Visitor for Reader<'_> {
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Visited {
         match contents {
             Contents::Whole(bytes) => self.whole(entry, bytes),
-            Contents::Stream(stream) => self.streamed(entry, stream),
+            Contents::Stream(stream, member) => self.streamed(entry, stream, member),
         }
     }
 }

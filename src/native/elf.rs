@@ -1,72 +1,196 @@
-//! ELF: Linux, Android and the BSDs.
+//! ELF: Linux, Android and the BSDs. As for a loader, the segments count and not the sections.
 
-use std::ops::Range;
+use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader, Sym};
+use object::{Endianness, U32, elf};
 
-use object::read::elf::{Dyn, FileHeader, ProgramHeader, SectionHeader};
-use object::{Endianness, elf};
+use super::binary::{Architecture, Condition, Needed, Role, Slice, SymbolVersion};
+use super::names::{Purpose, WantedNames};
+use super::window::Window;
 
-use super::binary::{Architecture, BinaryFormat, Libc, Native, Role};
-use super::excerpts::{Excerpts, span, table};
+const MOST_DYNAMIC_ENTRIES: u64 = 1 << 14;
+const MOST_VERSIONS: usize = 1 << 12;
 
-const GLIBC_NAME: &[u8] = b"libc.so.6\0";
-const MUSL_NAME: &[u8] = b"libc.musl-";
-pub const LIBC_NAMES: [&[u8]; 2] = [GLIBC_NAME, MUSL_NAME];
-
-type Header32 = elf::FileHeader32<Endianness>;
-type Header64 = elf::FileHeader64<Endianness>;
-
-/// Where the tables are that `describe` reads beyond the head.
-pub fn ranges(head: &[u8]) -> Vec<Range<u64>> {
-    let wide = Elf::<Header64>::parse(head).map(|elf| [elf.sections(), elf.dynamic()]);
-    let narrow = || Elf::<Header32>::parse(head).map(|elf| [elf.sections(), elf.dynamic()]);
-    wide.or_else(narrow).map_or_else(Vec::new, Vec::from)
+pub fn read(file: &mut Window<'_>) -> Option<Slice> {
+    Elf::<elf::FileHeader64<Endianness>>::read(file)
+        .or_else(|| Elf::<elf::FileHeader32<Endianness>>::read(file))
 }
 
-pub fn describe(excerpts: &Excerpts) -> Option<Native> {
-    let wide = Elf::<Header64>::parse(&excerpts.head).map(|elf| elf.describe(excerpts));
-    wide.or_else(|| Elf::<Header32>::parse(&excerpts.head).map(|elf| elf.describe(excerpts)))
-}
-
-struct Elf<'a, H: FileHeader> {
-    header: &'a H,
+struct Elf<H: FileHeader> {
+    header: H,
     endian: Endianness,
-    segments: &'a [H::ProgramHeader],
+    segments: Vec<H::ProgramHeader>,
+    dynamic: Vec<H::Dyn>,
 }
 
-impl<'a, H: FileHeader<Endian = Endianness>> Elf<'a, H> {
-    fn parse(head: &'a [u8]) -> Option<Self> {
-        let header = H::parse(head).ok()?;
+impl<H: FileHeader<Endian = Endianness>> Elf<H> {
+    fn read(file: &mut Window<'_>) -> Option<Slice> {
+        let header = *H::parse(file.bytes(0, size_of::<H>() as u64)?).ok()?;
         let endian = header.endian().ok()?;
-        Some(Self { header, endian, segments: header.program_headers(endian, head).unwrap_or(&[]) })
-    }
+        let segments = file.table(header.e_phoff(endian).into(), header.e_phnum(endian).into());
+        let has_segments = segments.is_some();
+        let mut elf =
+            Self { header, endian, segments: segments.unwrap_or_default(), dynamic: Vec::new() };
+        let mut slice = Slice { architecture: elf.architecture(), ..Slice::default() };
 
-    fn segments_of(&self, kind: elf::ProgramType) -> impl Iterator<Item = &H::ProgramHeader> {
-        self.segments.iter().filter(move |segment| segment.p_type(self.endian) == kind)
-    }
-
-    fn sections(&self) -> Range<u64> {
-        let size = usize::from(self.header.e_shnum(self.endian)) * size_of::<H::SectionHeader>();
-        span(self.header.e_shoff(self.endian).into(), size as u64)
-    }
-
-    fn dynamic(&self) -> Range<u64> {
-        let segment = self.segments_of(elf::PT_DYNAMIC).next();
-        let (start, size) = segment.map_or((0, 0), |segment| segment.file_range(self.endian));
-        span(start, size)
-    }
-
-    fn describe(&self, excerpts: &Excerpts) -> Native {
-        let dynamic: &[H::Dyn] = table(excerpts.get(&self.dynamic()));
-        Native {
-            libc: self.libc(dynamic, excerpts),
-            debug_size: self.debug_size(table(excerpts.get(&self.sections()))),
-            ..Native::new(BinaryFormat::Elf, vec![self.architecture()], self.role(dynamic))
+        // patchelf appends to a file, which leaves the sections before the dynamic entries.
+        let dynamic =
+            elf.segment(elf::PT_DYNAMIC).map_or((0, 0), |segment| segment.file_range(endian));
+        let early_debug_size =
+            (dynamic.0 > header.e_shoff(endian).into()).then(|| elf.debug_size(file));
+        let is_held = |(start, size)| file.holds(start, size);
+        if !has_segments || !elf.loaded().all(|segment| is_held(segment.file_range(endian))) {
+            slice.condition = Condition::Truncated;
+        } else if elf
+            .read_dynamic(file, dynamic)
+            .and_then(|()| elf.read_names(file, &mut slice))
+            .is_none()
+        {
+            slice.condition = Condition::Unread;
         }
+        slice.debug_size = early_debug_size.unwrap_or_else(|| elf.debug_size(file));
+        slice.role = elf.role();
+        slice.has_executable_stack = match elf.segment(elf::PT_GNU_STACK) {
+            Some(stack) => stack.p_flags(endian).contains(elf::PF_X),
+            // What glibc assumes on these processors of a file that does not say.
+            None => {
+                dynamic.1 > 0
+                    && matches!(slice.architecture, Architecture::X86 | Architecture::X86_64)
+            }
+        };
+        Some(slice)
     }
 
-    fn values(&self, dynamic: &[H::Dyn], tag: elf::DynamicTag) -> impl Iterator<Item = u64> {
-        let tagged = dynamic.iter().filter(move |entry| entry.d_tag(self.endian) == tag);
+    fn segment(&self, kind: elf::ProgramType) -> Option<&H::ProgramHeader> {
+        self.segments.iter().find(|segment| segment.p_type(self.endian) == kind)
+    }
+
+    fn loaded(&self) -> impl Iterator<Item = &H::ProgramHeader> {
+        self.segments.iter().filter(|segment| segment.p_type(self.endian) == elf::PT_LOAD)
+    }
+
+    fn read_dynamic(&mut self, file: &mut Window<'_>, (start, size): (u64, u64)) -> Option<()> {
+        let count = size / size_of::<H::Dyn>() as u64;
+        let entries = file.table::<H::Dyn>(start, count.min(MOST_DYNAMIC_ENTRIES))?.into_iter();
+        self.dynamic =
+            entries.take_while(|entry| entry.d_tag(self.endian) != elf::DT_NULL).collect();
+        ((self.dynamic.len() as u64) < MOST_DYNAMIC_ENTRIES).then_some(())
+    }
+
+    fn values(&self, tag: elf::DynamicTag) -> impl Iterator<Item = u64> {
+        let tagged = self.dynamic.iter().filter(move |entry| entry.d_tag(self.endian) == tag);
         tagged.map(|entry| entry.val(self.endian))
+    }
+
+    fn has(&self, tag: elf::DynamicTag) -> bool {
+        self.values(tag).next().is_some()
+    }
+
+    /// Where in the file the table is whose address an entry gives.
+    fn locate(&self, tag: elf::DynamicTag) -> Option<u64> {
+        let address = self.values(tag).next()?;
+        self.loaded().find_map(|segment| {
+            let (start, size) = segment.file_range(self.endian);
+            let within = address.checked_sub(segment.p_vaddr(self.endian).into())?;
+            start.checked_add(within).filter(|_| within < size)
+        })
+    }
+
+    fn read_names(&self, file: &mut Window<'_>, slice: &mut Slice) -> Option<()> {
+        if !self.has(elf::DT_STRTAB) {
+            return Some(());
+        }
+        slice.has_runpath = self.has(elf::DT_RUNPATH);
+        let path_tag = if slice.has_runpath { elf::DT_RUNPATH } else { elf::DT_RPATH };
+        let offsets = |tag| self.values(tag).map(|offset| offset as u32);
+
+        let mut wanted = WantedNames::default();
+        self.want_symbols(file, &mut wanted)?;
+        let versions = self.versions(file)?;
+        let tagged = [elf::DT_NEEDED, elf::DT_SONAME, path_tag].into_iter().flat_map(offsets);
+        for offset in tagged.chain(versions.iter().flatten().copied()) {
+            wanted.add(offset, Purpose::Other)?;
+        }
+        let mut names = wanted.read(file, self.locate(elf::DT_STRTAB)?, b"", slice)?;
+
+        for offset in offsets(elf::DT_NEEDED) {
+            slice.needed.push(Needed { name: names.copy(offset)?, is_optional: false });
+        }
+        for offset in offsets(path_tag) {
+            slice.search_paths.extend(names.copy(offset)?.split(':').map(str::to_owned));
+        }
+        for [library, name] in versions {
+            let (library, name) = (names.copy(library)?, names.copy(name)?);
+            slice.symbol_versions.push(SymbolVersion { library, name });
+        }
+        slice.own_name = offsets(elf::DT_SONAME).next().and_then(|offset| names.copy(offset));
+        Some(())
+    }
+
+    fn want_symbols(&self, file: &mut Window<'_>, wanted: &mut WantedNames) -> Option<()> {
+        if !self.has(elf::DT_SYMTAB) {
+            return Some(());
+        }
+        let table = self.locate(elf::DT_SYMTAB)?;
+        for index in 1..self.symbol_count(file)? {
+            let symbol: H::Sym = file.record(table, index)?;
+            let purpose = match symbol.is_undefined(self.endian) {
+                _ if symbol.is_local() => continue,
+                true if symbol.is_weak() => continue,
+                true => Purpose::Import,
+                false => Purpose::Export,
+            };
+            wanted.add(symbol.st_name(self.endian), purpose)?;
+        }
+        Some(())
+    }
+
+    /// Only the hash tables tell: GNU's by where the chain of its last bucket ends.
+    fn symbol_count(&self, file: &mut Window<'_>) -> Option<u64> {
+        let mut word = |table, index| {
+            file.record::<U32<Endianness>>(table, index)
+                .map(|word| u64::from(word.get(self.endian)))
+        };
+        let Some(table) = self.locate(elf::DT_GNU_HASH) else {
+            // The words of this table are twice as wide on s390x.
+            let is_wide = self.architecture() == Architecture::S390x;
+            return word(self.locate(elf::DT_HASH)?, if is_wide { 3 } else { 1 });
+        };
+        let (bucket_count, first_hashed) = (word(table, 0)?, word(table, 1)?);
+        let buckets = 4 + word(table, 2)? * if self.header.is_class_64() { 2 } else { 1 };
+        let mut last = 0;
+        for bucket in 0..bucket_count {
+            last = last.max(word(table, buckets + bucket)?);
+        }
+        if last == 0 || last < first_hashed {
+            return Some(first_hashed);
+        }
+        while word(table, buckets + bucket_count + last - first_hashed)? & 1 == 0 {
+            last += 1;
+        }
+        Some(last + 1)
+    }
+
+    /// The offsets of the library's and the version's name, for each version that must be there.
+    fn versions(&self, file: &mut Window<'_>) -> Option<Vec<[u32; 2]>> {
+        let (endian, mut versions) = (self.endian, Vec::new());
+        let mut next =
+            if self.has(elf::DT_VERNEED) { Some(self.locate(elf::DT_VERNEED)?) } else { None };
+        let after = |offset: u64, step: u32| (step != 0).then(|| offset + u64::from(step));
+        let mut spare = 0..MOST_VERSIONS;
+        while let Some(offset) = next {
+            let library: elf::Verneed<Endianness> = file.value(offset)?;
+            let mut next_version = after(offset, library.vn_aux.get(endian));
+            while let Some(offset) = next_version {
+                spare.next()?;
+                let version: elf::Vernaux<Endianness> = file.value(offset)?;
+                if !version.vna_flags.get(endian).contains(elf::VER_FLG_WEAK) {
+                    versions.push([library.vn_file.get(endian), version.vna_name.get(endian)]);
+                }
+                next_version = after(offset, version.vna_next.get(endian));
+            }
+            next = after(offset, library.vn_next.get(endian));
+        }
+        Some(versions)
     }
 
     fn architecture(&self) -> Architecture {
@@ -85,12 +209,11 @@ impl<'a, H: FileHeader<Endian = Endianness>> Elf<'a, H> {
         }
     }
 
-    fn role(&self, dynamic: &[H::Dyn]) -> Role {
+    fn role(&self) -> Role {
         const FLAG_PIE: u64 = 0x0800_0000;
         // A position-independent executable has the same file type as a library.
-        let is_program = self.values(dynamic, elf::DT_FLAGS_1).any(|flags| flags & FLAG_PIE != 0)
-            || (self.segments_of(elf::PT_INTERP).next().is_some()
-                && self.values(dynamic, elf::DT_SONAME).next().is_none());
+        let is_program = self.values(elf::DT_FLAGS_1).any(|flags| flags & FLAG_PIE != 0)
+            || (self.segment(elf::PT_INTERP).is_some() && !self.has(elf::DT_SONAME));
         match self.header.e_type(self.endian) {
             elf::ET_DYN if !is_program => Role::Library,
             elf::ET_DYN | elf::ET_EXEC => Role::Executable,
@@ -98,28 +221,13 @@ impl<'a, H: FileHeader<Endian = Endianness>> Elf<'a, H> {
         }
     }
 
-    /// The string table streams past before the entries that point into it. So the offsets of
-    /// the two names were noted, and a name counts only if a `DT_NEEDED` entry points at it.
-    fn libc(&self, dynamic: &[H::Dyn], excerpts: &Excerpts) -> Option<Libc> {
-        let address = self.values(dynamic, elf::DT_STRTAB).next()?;
-        let strings = self.segments_of(elf::PT_LOAD).find_map(|segment| {
-            let (start, size) = segment.file_range(self.endian);
-            let within = address.checked_sub(segment.p_vaddr(self.endian).into())?;
-            start.checked_add(within).filter(|_| within < size)
-        })?;
-        self.values(dynamic, elf::DT_NEEDED).find_map(|index| {
-            let offset = strings.checked_add(index)?;
-            [(GLIBC_NAME, Libc::Glibc), (MUSL_NAME, Libc::Musl)].into_iter().find_map(
-                |(name, libc)| excerpts.offsets_of(name).contains(&offset).then_some(libc),
-            )
-        })
-    }
-
-    /// Section names stream past too early as well. But of the program data that is never
-    /// loaded, all but a few hundred bytes of comments is debug information.
-    fn debug_size(&self, sections: &[H::SectionHeader]) -> u64 {
+    /// Of the program data that is never loaded, all but a few hundred bytes of comments is debug
+    /// information.
+    fn debug_size(&self, file: &mut Window<'_>) -> u64 {
         const COMMENTS_SIZE: u64 = 4096;
-        let unloaded = sections.iter().filter(|section| {
+        let (start, count) = (self.header.e_shoff(self.endian), self.header.e_shnum(self.endian));
+        let sections = file.table::<H::SectionHeader>(start.into(), count.into());
+        let unloaded = sections.into_iter().flatten().filter(|section| {
             section.sh_type(self.endian) == elf::SHT_PROGBITS
                 && !section.sh_flags(self.endian).contains(elf::SHF_ALLOC)
         });

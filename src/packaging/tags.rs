@@ -83,6 +83,18 @@ impl Tag {
         self.pythons() & self.platforms()
     }
 
+    /// The major and minor version of glibc, musl or macOS that its platform asks for at least.
+    pub fn system_version(&self) -> Option<(u32, u32)> {
+        let (family, numbers, _) = split_platform(&self.platform);
+        match (family, numbers.as_slice()) {
+            ("manylinux1", []) => Some((2, 5)),
+            ("manylinux2010", []) => Some((2, 12)),
+            ("manylinux2014", []) => Some((2, 17)),
+            (_, &[major, minor]) => Some((major, minor)),
+            _ => None,
+        }
+    }
+
     fn pythons(&self) -> Targets {
         let digits = self.python.trim_start_matches(|c: char| !c.is_ascii_digit());
         let runs_on_later = self.python.starts_with("py") && !self.python.starts_with("pypy")

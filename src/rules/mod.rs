@@ -8,6 +8,7 @@ mod imports;
 pub(crate) mod invalid_archive;
 mod layout;
 mod metadata;
+mod native;
 pub(crate) mod policy_names;
 pub mod release;
 mod sdist;
@@ -51,7 +52,7 @@ const RULES: &[&Rule] = &[
     &metadata::index_refusal::RULE,
     &metadata::sparse_metadata::RULE,
     &metadata::typing_mismatch::RULE,
-    &contents::tag_mismatch::RULE,
+    &native::tag_mismatch::RULE,
     &contents::secret_file::RULE,
     &contents::junk_file::RULE,
     &contents::unportable_path::RULE,

@@ -230,8 +230,8 @@ fn native_libraries_are_described() {
     );
     let text =
         format!("=== acme-1.0-py3-none-linux_x86_64.whl\n--- acme/libz.so (hex)\n{header}\n");
-    let native =
-        json!([{"member": "acme/libz.so", "size": 64, "description": "ELF x86-64 shared library"}]);
+    let native = json!([{"member": "acme/libz.so", "folder": "acme", "size": 64,
+        "needs": [], "minimum_system": null, "description": "ELF x86-64 shared library"}]);
     assert_eq!(artifact(&text)["native"], native);
 }
 

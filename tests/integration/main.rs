@@ -16,6 +16,7 @@ mod init;
 mod inspect;
 mod inspect_escaping;
 mod mutations;
+mod native;
 mod oracle;
 mod overwrites;
 mod policy;

@@ -87,7 +87,11 @@ impl<'a, 'scope, V: Visitor> Batches<'a, 'scope, V> {
             }
         } else if want == Want::Any {
             let mut stream = BufReader::with_capacity(STREAM_CHUNK_SIZE, &mut contents);
-            send(&self.results, index, self.visitor.visit(entry, Contents::Stream(&mut stream)));
+            send(
+                &self.results,
+                index,
+                self.visitor.visit(entry, Contents::Stream(&mut stream, None)),
+            );
         }
         if contents.size < entry.size {
             io::copy(&mut contents, &mut io::sink())?;

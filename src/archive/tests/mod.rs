@@ -26,7 +26,7 @@ impl Visitor for Keep {
     fn visit(&self, _: &Entry, contents: Contents<'_>) -> Vec<u8> {
         match contents {
             Contents::Whole(bytes) => bytes.to_vec(),
-            Contents::Stream(stream) => {
+            Contents::Stream(stream, _) => {
                 let mut bytes = Vec::new();
                 stream.read_to_end(&mut bytes).ok();
                 bytes

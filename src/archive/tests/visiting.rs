@@ -18,7 +18,7 @@ impl Visitor for Glance {
 
     fn visit(&self, _: &Entry, contents: Contents<'_>) -> bool {
         assert!(rayon::current_thread_index().is_some(), "the pool's stacks are the deep ones");
-        let Contents::Stream(stream) = contents else { return false };
+        let Contents::Stream(stream, _) = contents else { return false };
         stream.fill_buf().is_ok()
     }
 }

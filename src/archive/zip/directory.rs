@@ -120,9 +120,17 @@ fn parse(fields: Fields<'_>, shift: u64, report: &mut Report) -> Option<Record> 
         report.member(fault, &path);
     }
     let is_readable = check_readable(fields, &path, report);
+    // Installers read the mode whatever system wrote the zip.
+    let is_executable = fields.u16(40) & 0o111 != 0;
     Some(Record {
         other_name: (stored_name != path.as_bytes()).then(|| stored_name.into()),
-        entry: Entry { path, size, compressed_size: Some(compressed_size), crc32: Some(crc32) },
+        entry: Entry {
+            path,
+            size,
+            compressed_size: Some(compressed_size),
+            crc32: Some(crc32),
+            is_executable,
+        },
         offset: offset.checked_add(shift)?,
         compressed_size,
         crc32,

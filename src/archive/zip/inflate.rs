@@ -66,18 +66,7 @@ pub fn stream<T>(
     data: impl Read,
     consume: impl FnOnce(&mut dyn BufRead) -> T,
 ) -> io::Result<Result<T, &'static Fault>> {
-    let capacity = |size: u64| size.clamp(1, CHUNK_SIZE as u64) as usize;
-    let unpacker = Unpacker {
-        record,
-        data: BufReader::with_capacity(capacity(record.compressed_size), data),
-        // Some writers mark an empty member as deflated, and give it no data at all.
-        inflater: (record.method != STORED && record.compressed_size > 0)
-            .then(|| Decompress::new(false)),
-        checksum: crc32fast::Hasher::new(),
-        size: 0,
-        is_finished: false,
-        failure: None,
-    };
+    let unpacker = Unpacker::new(record, data);
     let mut contents = BufReader::with_capacity(capacity(record.entry.size), unpacker);
     let result = consume(&mut contents);
     while let Ok(unread @ 1..) = contents.fill_buf().map(<[u8]>::len) {
@@ -95,7 +84,11 @@ enum Failure {
     File(io::Error),
 }
 
-struct Unpacker<'a, R> {
+fn capacity(size: u64) -> usize {
+    size.clamp(1, CHUNK_SIZE as u64) as usize
+}
+
+pub struct Unpacker<'a, R> {
     record: &'a Record,
     data: BufReader<R>,
     inflater: Option<Decompress>,
@@ -106,7 +99,21 @@ struct Unpacker<'a, R> {
     failure: Option<Failure>,
 }
 
-impl<R: Read> Unpacker<'_, R> {
+impl<'a, R: Read> Unpacker<'a, R> {
+    pub fn new(record: &'a Record, data: R) -> Self {
+        Self {
+            record,
+            data: BufReader::with_capacity(capacity(record.compressed_size), data),
+            // Some writers mark an empty member as deflated, and give it no data at all.
+            inflater: (record.method != STORED && record.compressed_size > 0)
+                .then(|| Decompress::new(false)),
+            checksum: crc32fast::Hasher::new(),
+            size: 0,
+            is_finished: false,
+            failure: None,
+        }
+    }
+
     /// Makes some progress, which need not produce output.
     fn step(&mut self, output: &mut [u8]) -> Result<usize, Failure> {
         let written = self.unpack(output)?;

@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::directory::Record;
-use super::inflate::{self, WholeInflater};
+use super::inflate::{self, Unpacker, WholeInflater};
 use super::local;
 use crate::archive::fatal::Fatal;
 use crate::archive::faults::{Fault, Report};
 use crate::archive::in_flight::Turn;
 use crate::archive::source::{Source, Window};
-use crate::archive::{Contents, Visitor};
+use crate::archive::{Contents, Reopen, Visitor};
 
 /// The work in a batch, in unpacked bytes: small enough to spread a small wheel over the cores.
 const BATCH_WORK: u64 = 64 << 10;
@@ -156,6 +156,18 @@ fn read_batch<V: Visitor>(
     outcomes
 }
 
+struct Packed<'a> {
+    source: &'a Source,
+    record: &'a Record,
+    data: Range<u64>,
+}
+
+impl Reopen for Packed<'_> {
+    fn reopen(&self) -> Box<dyn io::Read + '_> {
+        Box::new(Unpacker::new(self.record, self.source.stream(self.data.clone())))
+    }
+}
+
 struct Reader<'a, V> {
     source: &'a Source,
     window: Window<'a>,
@@ -183,8 +195,9 @@ impl<V: Visitor> Reader<'_, V> {
     ) -> io::Result<Result<V::Facts, &'static Fault>> {
         let (entry, visitor) = (&record.entry, self.visitor);
         if !record.want.is_whole(entry.size) {
+            let packed = Packed { source: self.source, record, data: data.clone() };
             return inflate::stream(record, self.source.stream(data), |contents| {
-                visitor.visit(entry, Contents::Stream(contents))
+                visitor.visit(entry, Contents::Stream(contents, Some(&packed)))
             });
         }
         let _turn = Turn::wait(record.want, entry.size);

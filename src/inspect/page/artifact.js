@@ -36,7 +36,16 @@ function showFacts(artifact) {
     each.runs
       ? html("span", "warning", code(place(each)), " runs ", code(each.text))
       : [code(place(each)), " adds ", code(each.text), " to sys.path"];
-  const binary = (each) => [dim(showSize(each.size)), " ", code(fileName(each.member))];
+  const binary = (each) => {
+    const needs = [each.minimum_system, ...each.needs].filter(Boolean).join(", ");
+    const where = each.folder && ` in ${each.folder}/`;
+    return [
+      dim(showSize(each.size)),
+      " ",
+      code(fileName(each.member)),
+      dim(where + (needs && ` needs ${needs}`)),
+    ];
+  };
   const { file_size, unpacked_size, file_count } = artifact;
 
   const identity = {
@@ -55,6 +64,7 @@ function showFacts(artifact) {
     Extras: names(artifact.extras),
     "Start-up": orNone(lines(artifact.startup, startup)),
     Native: orNone(lines(artifact.native, binary)),
+    Needs: lines(artifact.minimum_systems, (system) => `${system} or later`),
     Unknown: lines(artifact.blind_spots, prose),
   };
   const facts = Object.entries({ ...identity, ...contents }).filter(

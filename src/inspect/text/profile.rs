@@ -95,10 +95,6 @@ fn write_facts(profile: &Profile, detail: Detail, out: &mut dyn Write) -> io::Re
     });
     let (scripts, plugins): (Vec<_>, Vec<_>) =
         profile.entry_points.iter().partition(|entry| entry.script);
-    let native = profile.native.iter().map(|binary| {
-        let size = show_size(binary.size);
-        format!("{size:>10}  {}  {DIM}{}{DIM:#}", short_path(binary.member, 56), binary.description)
-    });
     let spots = profile.blind_spots.iter().flat_map(|spot| prose(plain(spot).into_owned()));
     let facts = [
         ("Tags", list(profile.tags.clone())),
@@ -114,7 +110,11 @@ fn write_facts(profile: &Profile, detail: Detail, out: &mut dyn Write) -> io::Re
         ("Plugins", detail.first_lines(plugins.into_iter().map(entry_point))),
         ("Extras", list(profile.extras.to_vec())),
         ("Start-up", or_none(startup(profile, detail))),
-        ("Native", or_none(detail.first_lines(native))),
+        ("Native", or_none(native(profile, detail))),
+        (
+            "Needs",
+            profile.minimum_systems.iter().map(|system| format!("{system} or later")).collect(),
+        ),
         ("Size", size(profile)),
         ("Unknown", spots.collect()),
     ];
@@ -152,6 +152,27 @@ fn startup(profile: &Profile, detail: Detail) -> Vec<String> {
         }
     };
     code.into_iter().map(line).chain(detail.first_lines(folders.into_iter().map(line))).collect()
+}
+
+/// Two lines a binary.
+fn native(profile: &Profile, detail: Detail) -> Vec<String> {
+    const SIZE_WIDTH: usize = 12;
+    let binaries = profile.native.iter().map(|binary| {
+        let (size, path) = (show_size(binary.size), short_path(binary.member, 56));
+        let needs =
+            binary.minimum_system.as_deref().into_iter().chain(binary.needs.iter().copied());
+        let needs = short(
+            &needs.collect::<Vec<_>>().join(", "),
+            detail.most(WIDTH - LABEL - SIZE_WIDTH - "needs ".len()),
+        );
+        let second = if needs.is_empty() {
+            needs
+        } else {
+            format!("\n{:SIZE_WIDTH$}{DIM}needs {needs}{DIM:#}", "")
+        };
+        format!("{size:>10}  {path}  {DIM}{}{DIM:#}{second}", binary.description)
+    });
+    detail.first_lines(binaries).iter().flat_map(|both| both.lines()).map(str::to_owned).collect()
 }
 
 fn size(profile: &Profile) -> Vec<String> {

@@ -31,7 +31,7 @@ fn sizes(dist: &Distribution) -> impl Iterator<Item = (&str, u64)> {
         .files()
         .filter_map(|(member, content)| Some((member, content.native.as_ref()?)));
     binaries
-        .map(|(member, native)| (member.path.as_str(), native.debug_size))
+        .map(|(member, native)| (member.path.as_str(), native.debug_size()))
         .filter(|(_, size)| *size > 0)
 }
 

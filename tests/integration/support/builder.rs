@@ -71,6 +71,8 @@ fn members(
         };
         let bytes = if flag == "hex" {
             from_hex()
+        } else if flag == "binary" {
+            super::binaries::build(&text)
         } else {
             text.trim_end_matches('\n')
                 .bytes()
@@ -198,7 +200,9 @@ pub fn zip(files: &Files) -> Vec<u8> {
         if path.ends_with('/') {
             writer.add_directory(path, options).unwrap();
         } else {
-            writer.start_file(path, options.unix_permissions(0o644)).unwrap();
+            let is_program = path.contains(".data/scripts/") || path.contains("/bin/");
+            let mode = if is_program { 0o755 } else { 0o644 };
+            writer.start_file(path, options.unix_permissions(mode)).unwrap();
             writer.write_all(bytes).unwrap();
         }
     }

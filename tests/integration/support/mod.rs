@@ -1,5 +1,6 @@
 //! What the tests of the binary share.
 
+pub mod binaries;
 pub mod builder;
 pub mod index;
 pub mod readers;

@@ -10,6 +10,8 @@ use wheelgate::rules::{self};
 use super::builder;
 
 const WHEEL: &str = "acme-1.0-py3-none-any.whl";
+const NATIVE_WHEEL: &str =
+    "acme-1.0-cp39-abi3-manylinux2014_x86_64.macosx_11_0_universal2.win_amd64.whl";
 const SDIST: &str = "acme-1.0.tar.gz";
 const REQUIREMENT: &str = "tomli[x] >=1.1,!=2.*; python_version < '3.11' and extra == 'toml'";
 
@@ -69,8 +71,37 @@ with open(os.path.join(here, "%s.txt" % "requirements")) as file:
     setuptools.setup(packages=setuptools.find_packages(exclude=["t*"]), install_requires=file.read().split())
 "#;
 
+const BINARIES: &str = "--- acme/__init__.py
+from . import _elf, _mach_o, _pe
+--- acme/_elf.abi3.so (binary)
+elf x86-64 library
+needs libcore.so.1 libc.so.6
+runpath $ORIGIN/../acme.libs
+version libc.so.6 GLIBC_2.14 libm.so.6 GLIBC_2.2.5
+imports PyList_New malloc
+exports PyInit__elf
+--- acme.libs/libcore.so.1 (binary)
+elf x86-64 library
+--- acme/_mach_o.abi3.so (binary)
+mach-o x86-64 library
+macos 10.9
+exports PyInit__mach_o
+mach-o arm64 library
+macos 11.0
+needs @rpath/libcore.dylib /usr/lib/libSystem.B.dylib
+rpath @loader_path
+imports PyList_New
+exports PyInit__mach_o
+--- acme/_pe.pyd (binary)
+pe x86-64 library
+needs python3.dll KERNEL32.dll
+optional core.dll
+imports PyList_New
+exports PyInit__pe
+";
+
 /// `zip`, `tar`, `requirement` and `policy`, or the end of a member's path.
-pub const READERS: [&str; 12] = [
+pub const READERS: [&str; 15] = [
     "zip",
     "tar",
     "requirement",
@@ -83,12 +114,18 @@ pub const READERS: [&str; 12] = [
     "pyproject.toml",
     "setup.cfg",
     "setup.py",
+    "_elf.abi3.so",
+    "_mach_o.abi3.so",
+    "_pe.pyd",
 ];
 
 fn files(reader: &str) -> (&'static str, builder::Files) {
     match reader {
         "tar" | "pyproject.toml" | "setup.cfg" | "setup.py" => {
             (SDIST, builder::sdist("acme-1.0", &format!("{PROJECT}{BUILD}")))
+        }
+        "_elf.abi3.so" | "_mach_o.abi3.so" | "_pe.pyd" => {
+            (NATIVE_WHEEL, builder::wheel(NATIVE_WHEEL.trim_end_matches(".whl"), BINARIES))
         }
         _ => (WHEEL, builder::wheel("acme-1.0-py3-none-any", &format!("{PROJECT}{ENTRY_POINTS}"))),
     }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::suffix::Suffix;
 use crate::model::Distribution;
-use crate::native::{Architecture, BinaryFormat, Libc, Native};
+use crate::native::{Architecture, BinaryFormat, Libc, Native, Slice};
 use crate::packaging::Tag;
 use crate::targets::Python;
 
@@ -25,11 +26,16 @@ impl Machine {
             || differ(self.libc, other.libc)
     }
 
+    pub fn slice_of(self, native: &Native) -> Option<&Slice> {
+        let (format, libc) = (Some(native.format), native.libc());
+        let fits = |slice: &&Slice| {
+            !self.conflicts_with(Self { format, architecture: Some(slice.architecture), libc })
+        };
+        native.slices.iter().find(fits)
+    }
+
     pub fn loads(self, native: &Native) -> bool {
-        native.architectures.iter().any(|architecture| {
-            let (format, architecture) = (Some(native.format), Some(*architecture));
-            !self.conflicts_with(Self { format, architecture, libc: native.libc })
-        })
+        self.slice_of(native).is_some()
     }
 
     /// A program, unlike a library, may also run in a compatibility mode or under emulation.
@@ -132,6 +138,12 @@ impl<'a> Demands<'a> {
             }
         }
         demands
+    }
+
+    /// Whether one of the interpreters looks for files with this suffix.
+    pub fn has_interpreter_for(&self, suffix: Suffix<'_>) -> bool {
+        self.interpreters.is_empty()
+            || self.interpreters.iter().any(|each| suffix.is_found_by(*each))
     }
 }
 

@@ -65,6 +65,11 @@ impl<'a> Suffix<'a> {
         self.text == ".so"
     }
 
+    /// Whether it is for one release of Python alone, whatever the wheel's tags say.
+    pub fn is_specific(self) -> bool {
+        matches!(self.abi, Abi::Specific(_) | Abi::SomeVersionOf(_))
+    }
+
     pub fn is_found_on(self, machine: Machine) -> bool {
         let is_so_on_windows =
             self.text.ends_with(".so") && machine.format == Some(BinaryFormat::Pe);

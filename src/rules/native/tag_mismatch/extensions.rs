@@ -1,18 +1,18 @@
 //! Each extension module needs a file for every machine and interpreter that the tags admit.
 
-use super::demands::{Demands, Machine};
-use super::suffix::Suffix;
 use super::{Binary, REBUILD, TAG_FOR_PLATFORM, built_for};
 use crate::findings::Problem;
 use crate::known::{self, Role};
 use crate::member::parent;
 use crate::model::Distribution;
 use crate::rules::contents::about_file;
+use crate::rules::native::demands::{Demands, Machine};
+use crate::rules::native::suffix::Suffix;
 
-pub struct Extension<'a> {
-    pub binary: Binary<'a>,
-    pub stem: &'a str,
-    pub suffix: Suffix<'a>,
+struct Extension<'a> {
+    binary: Binary<'a>,
+    stem: &'a str,
+    suffix: Suffix<'a>,
 }
 
 impl Extension<'_> {
@@ -39,11 +39,10 @@ impl Extension<'_> {
     }
 }
 
-pub fn check(
-    dist: &Distribution,
-    demands: &Demands<'_>,
-    files: &mut [Extension<'_>],
-) -> Vec<Problem> {
+pub fn check(dist: &Distribution, demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Problem> {
+    let modules = binaries.iter().filter_map(|&binary| Some((binary, binary.as_module()?)));
+    let mut files: Vec<_> =
+        modules.map(|(binary, (stem, suffix))| Extension { binary, stem, suffix }).collect();
     files.sort_by(|a, b| a.module().cmp(&b.module()));
     let fits = |file: &Extension<'_>| unmet(demands, std::slice::from_ref(file)).is_none();
     let has_fitting_file = !demands.machines.is_empty() && files.iter().any(fits);
@@ -55,7 +54,7 @@ pub fn check(
             first.binary.names_platform() && parent(first.binary.installed).contains('/');
         if demands.machines.is_empty() {
             let problem = about_file(
-                first.binary.member,
+                first.binary.path(),
                 "is an extension module, but the wheel is tagged for any platform",
             );
             let doubtful = first.seems_optional(dist) || variants.len() > 1 || is_one_of_a_set;
@@ -63,12 +62,12 @@ pub fn check(
         } else if let Some(complaint) = unmet(demands, variants) {
             let doubtful = first.seems_optional(dist) || (is_one_of_a_set && has_fitting_file);
             problems.push(
-                about_file(first.binary.member, &complaint).help(REBUILD).doubtful_if(doubtful),
+                about_file(first.binary.path(), &complaint).help(REBUILD).doubtful_if(doubtful),
             );
         } else {
             problems.extend(variants.iter().filter(|file| is_spare(demands, file)).map(|file| {
                 let problem = about_file(
-                    file.binary.member,
+                    file.binary.path(),
                     "is for a platform or Python that the wheel's tags do not admit",
                 );
                 problem
@@ -95,8 +94,6 @@ fn unmet(demands: &Demands<'_>, variants: &[Extension<'_>]) -> Option<String> {
 }
 
 fn is_spare(demands: &Demands<'_>, file: &Extension<'_>) -> bool {
-    let Demands { machines, interpreters } = demands;
-    let has_interpreter =
-        interpreters.is_empty() || interpreters.iter().any(|each| file.suffix.is_found_by(*each));
-    !has_interpreter || !machines.iter().any(|(machine, _)| file.works_on(*machine))
+    !demands.has_interpreter_for(file.suffix)
+        || !demands.machines.iter().any(|(machine, _)| file.works_on(*machine))
 }
