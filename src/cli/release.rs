@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Verdict {
         Checklist { run: &run, selection: &selection, judge: &mut judge, strict }.items(&given)?;
     match args.no_smoke {
         true => items.push(item("smoke", Status::Skipped, "--no-smoke was given")),
-        false => items.extend(args.smoke.smoke((&run, &selection), &args.run, &mut judge)?),
+        false => items.extend(args.smoke.smoke((&run, &selection), &args.run, &mut judge, true)?),
     }
     let mut outcome = judge.finish(strict);
     items.insert(0, release::check_item(&outcome, &selection));

@@ -16,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   wheelgate smoke                                Install and import all that is in dist
   wheelgate smoke --python 3.9 --python 3.13     Do that on two Pythons
+  wheelgate smoke --lowest --all-extras          Try the lower bounds and every extra too
   wheelgate smoke --offline --find-links wheels  Take requirements from a folder alone
   wheelgate smoke --with pytest -- pytest tests  Run the tests against what was installed";
 
@@ -42,6 +43,12 @@ pub struct SmokeOptions {
     /// Install these extras too, where a distribution has them
     #[arg(long, value_name = "EXTRA,...", value_delimiter = ',')]
     extra: Vec<String>,
+    /// Install every extra too
+    #[arg(long, conflicts_with = "extra")]
+    all_extras: bool,
+    /// Also try each requirement at its lower bound, on the oldest supported Python at hand
+    #[arg(long)]
+    lowest: bool,
     /// Use only the run's files and --find-links, never an index
     #[arg(long)]
     offline: bool,
@@ -51,6 +58,9 @@ pub struct SmokeOptions {
     /// Install this for COMMAND, after the imports; may be repeated
     #[arg(long, value_name = "REQUIREMENT", requires = "command")]
     with: Vec<String>,
+    /// Run COMMAND once for each Python, with all the distributions in one environment
+    #[arg(long, requires = "command")]
+    together: bool,
     /// A command to run in each environment, with its imports held to the policy
     #[arg(last = true, value_name = "COMMAND", help_heading = "Arguments")]
     command: Vec<OsString>,
@@ -62,10 +72,15 @@ impl SmokeOptions {
         (run, selection): (&Run, &Selection),
         shared: &RunOptions,
         judge: &mut FindingCollector<'_>,
+        is_release: bool,
     ) -> anyhow::Result<Vec<Item>> {
         let options = smoke::Options {
             pythons: self.python.clone(),
             extras: self.extra.iter().map(|extra| normalize(extra.trim())).collect(),
+            all_extras: self.all_extras,
+            lowest: self.lowest,
+            together: self.together,
+            is_release,
             offline: self.offline,
             quiet: super::output::is_quiet(),
             find_links: shared.find_links.clone(),
@@ -83,7 +98,7 @@ pub fn run(args: &Args) -> Verdict {
     let reporter = args.report.reporter(&mut Guard::of(&run))?;
     selection.insist(&SMOKE_FAILURE);
     let mut judge = FindingCollector::new(&run, &selection);
-    let checklist = args.smoke.smoke((&run, &selection), &args.run, &mut judge)?;
+    let checklist = args.smoke.smoke((&run, &selection), &args.run, &mut judge, false)?;
     let mut outcome = judge.finish(args.run.strict);
     outcome.checklist = checklist;
     reporter.emit(&outcome, &run)

@@ -130,6 +130,18 @@ impl InstallerSettings {
         machine.settings(installer)
     }
 
+    /// For an installer that is to ask no index: only where it keeps its cache.
+    pub fn offline() -> Self {
+        let names = ["UV_CACHE_DIR", "UV_NO_CACHE", "PIP_CACHE_DIR", "PIP_NO_CACHE_DIR"];
+        let set = names.iter().filter_map(|&name| Some((name.into(), std::env::var(name).ok()?)));
+        let variables = set.chain([pip::no_files()]).collect();
+        Self {
+            no_index: true,
+            handover: Handover { variables, ..Handover::default() },
+            ..Self::default()
+        }
+    }
+
     /// The indexes that the installer asks for this normalized project, in order. The last is
     /// `None` where that is the installer's own default.
     pub fn indexes_for(&self, project: &str) -> Vec<Option<&Index>> {

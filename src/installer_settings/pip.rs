@@ -60,7 +60,7 @@ pub fn read(machine: &Machine) -> anyhow::Result<InstallerSettings> {
     let variables = values.iter().map(|(name, value)| {
         (format!("PIP_{}", name.to_uppercase().replace('-', "_")), (*value).to_owned())
     });
-    let variables = variables.chain([("PIP_CONFIG_FILE".into(), NO_FILE.into())]).collect();
+    let variables = variables.chain([no_files()]).collect();
     Ok(InstallerSettings {
         default_index: text("index-url")
             .map(|url| machine.index(&url, "pip's `index-url`"))
@@ -80,6 +80,11 @@ pub fn read(machine: &Machine) -> anyhow::Result<InstallerSettings> {
         handover: Handover { variables, ..Handover::default() },
         ..InstallerSettings::default()
     })
+}
+
+/// The variable with which pip reads no file of settings.
+pub fn no_files() -> (String, String) {
+    ("PIP_CONFIG_FILE".into(), NO_FILE.into())
 }
 
 /// Later ones win.

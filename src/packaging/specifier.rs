@@ -235,6 +235,17 @@ impl Specifiers {
         self.0.iter().any(pins)
     }
 
+    /// The version at which the range starts, unless it has no start or only one version.
+    pub fn lower_bound(&self) -> Option<&Version> {
+        use Operator::{Above, AtLeast, Compatible};
+        let bounds = self.0.iter().filter_map(|specifier| match specifier {
+            Specifier::Compare(AtLeast | Above | Compatible, version)
+            | Specifier::Prefix { equal: true, prefix: version } => Some(version),
+            _ => None,
+        });
+        bounds.max().filter(|version| version.release().iter().any(|&number| number != 0))
+    }
+
     /// The Pythons of which some micro release is admitted.
     pub fn pythons(&self) -> Targets {
         let admitted =

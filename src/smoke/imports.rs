@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::installed::Installed;
 use super::observer::Raised;
 use super::process::useful_end;
+use super::public::{self, Gravity};
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::Origin;
@@ -29,6 +30,8 @@ pub struct Target {
 /// Why a module should import, weakest first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Promise {
+    /// Its name is public, and no more.
+    Public,
     /// It is a public child of a package whose initializer imports nothing of its own.
     Child,
     /// A host loads it, through this group of entry points.
@@ -76,6 +79,20 @@ pub fn targets(wheel: &Distribution, policy: &Policy) -> Vec<Target> {
 }
 
 impl Target {
+    pub fn public(module: &str) -> Self {
+        Self {
+            module: module.to_owned(),
+            attributes: Vec::new(),
+            extras: Vec::new(),
+            promise: Promise::Public,
+        }
+    }
+
+    /// Whether it is an error for it to hang, to crash or to end the process.
+    pub fn is_promised(&self) -> bool {
+        self.promise != Promise::Public
+    }
+
     pub fn action(&self) -> String {
         match &self.attributes[..] {
             [] => format!("`import {}`", clip(&self.module)),
@@ -84,8 +101,19 @@ impl Target {
         }
     }
 
-    pub fn failure(&self, doing: &str, raised: Raised, installed: &Installed<'_>) -> Problem {
-        let excuse = self.excuse(&raised, installed);
+    pub fn failure(
+        &self,
+        doing: &str,
+        raised: Raised,
+        installed: &Installed<'_>,
+    ) -> Option<Problem> {
+        let excuse = match self.gravity(&raised, installed) {
+            Gravity::Error => None,
+            Gravity::Warning(why) => {
+                Some(format!("{why}; to make this an error, list the module in `public`"))
+            }
+            Gravity::Nothing => return None,
+        };
         let Raised { error, traceback, frames, .. } = raised;
         let raised_at = frames.last().map(|(file, line, _)| format!("{file}:{line}"));
         let mut problem = Problem::new(&self.module, format!("{doing} raised {}", clip(&error)))
@@ -97,20 +125,23 @@ impl Target {
                 installed.shipped(&file).filter(|it| it.artifact == installed.artifact())?;
             Some((shipped.member, line, text))
         });
-        match own {
+        Some(match own {
             Some((member, line, text)) => problem.member(member).line(line, clip(&text)),
             None => problem,
-        }
+        })
     }
 
-    /// Why this failure may not meet the module's real users.
-    fn excuse(&self, raised: &Raised, installed: &Installed<'_>) -> Option<String> {
+    fn gravity(&self, raised: &Raised, installed: &Installed<'_>) -> Gravity {
         let missing = raised.missing.as_deref().filter(|name| !installed.has_module(name));
-        let is_foreign = |(file, ..): &(String, u32, String)| installed.shipped(file).is_none();
-        let why = match (&self.promise, missing) {
-            (Promise::Stated, _) => return None,
+        Gravity::Warning(match (&self.promise, missing) {
+            (Promise::Stated, _) => return Gravity::Error,
+            (Promise::Public, _) => return public::gravity(&self.module, raised, installed),
+            (Promise::Child, _) if raised.is_deliberate(installed) => {
+                return public::gravity(&self.module, raised, installed);
+            }
             (Promise::Plugin(group), Some(missing))
-                if is_host(group, missing) || extra_provides(installed.wheel(), missing) =>
+                if is_host(group, missing)
+                    || public::is_provided_elsewhere(installed.wheel(), missing) =>
             {
                 format!(
                     "whatever loads `{}` plugins probably brings `{}`",
@@ -122,19 +153,12 @@ impl Target {
                 "it is probably meant for another platform".to_owned()
             }
             // Such as a Django model without settings.
-            _ if !raised.is_import_error && raised.frames.last().is_some_and(is_foreign) => {
+            _ if !raised.is_import_error && raised.is_inside_requirement(installed) => {
                 "a requirement raised this, and may need to be set up first".to_owned()
             }
-            _ => return None,
-        };
-        Some(format!("{why}; to make this an error, list the module in `public`"))
+            _ => return Gravity::Error,
+        })
     }
-}
-
-fn extra_provides(wheel: &Distribution, module: &str) -> bool {
-    let supply = &wheel.imports.supply;
-    let mut needs = supply.needs.iter().filter(|need| dotted::is_within(&need.name, module));
-    needs.any(|need| !supply.extras_for(wheel, need).is_empty())
 }
 
 /// Python prints the failure of a `.pth` file each time that it starts, and goes on.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::dotted;
-use crate::model::{Distribution, Run};
+use crate::model::{Distribution, Form, ModuleId, Run};
 
 /// The run's own code in one environment.
 pub struct Installed<'a> {
@@ -50,6 +50,15 @@ impl<'a> Installed<'a> {
 
     pub fn has_module(&self, name: &str) -> bool {
         self.parts.iter().any(|(_, dist)| dist.modules.find(name).is_some())
+    }
+
+    /// Whether only the run could provide a module of this name: it lies in a package of its own.
+    pub fn owns(&self, name: &str) -> bool {
+        self.parts.iter().any(|(_, dist)| {
+            let is_own =
+                |id: ModuleId| dist.modules[id].form != Form::Folder && !dist.is_namespace(id);
+            dist.modules.deepest(name).is_some_and(|(_, id)| dist.modules.lineage(id).any(is_own))
+        })
     }
 
     /// `file` is from `site-packages`.

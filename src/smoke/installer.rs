@@ -1,28 +1,34 @@
 //! Makes environments, installs and builds, with uv or with pip.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use url::Url;
 
-use super::interpreter::{Interpreter, python_in};
+use super::Options;
+use super::environment::Environment;
+use super::interpreter::Interpreter;
+use super::lowest::LowerBound;
+use super::private::PrivateProjects;
 use super::process::{Finished, Limit, Runner, useful_end};
 use super::siblings::{asked_for_extras, has_extra_in};
-use super::{Options, uv_settings};
+use super::variables::Child;
+use crate::installer_settings::{InstallerKind, InstallerSettings};
 use crate::member::Kind;
 use crate::model::Distribution;
-use crate::packaging::normalize;
+
+/// The file that binds each sibling to its artifact.
+const CONSTRAINTS: &str = "constraints.txt";
 
 pub struct Installer<'a> {
     pub interpreter: Interpreter,
     pub runner: &'a Runner,
     options: &'a Options,
     tool: Tool,
-    /// What uv is to read in place of the project's own settings.
-    uv_settings: Option<String>,
+    /// All that it is told of the user's own settings.
+    settings: InstallerSettings,
 }
 
 enum Tool {
@@ -33,37 +39,19 @@ enum Tool {
     SeededPip,
 }
 
-/// A virtual environment, with a folder beside it for what is said to it. Both go when it drops.
-pub struct Environment(tempfile::TempDir);
-
-impl Environment {
-    pub fn folder(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn root(&self) -> PathBuf {
-        self.folder().join("env")
-    }
-
-    pub fn python(&self) -> PathBuf {
-        python_in(&self.root())
-    }
-
-    pub fn site_packages(&self) -> anyhow::Result<PathBuf> {
-        let versioned = fs::read_dir(self.root().join("lib")).into_iter().flatten().flatten();
-        let folders = versioned.map(|entry| entry.path()).chain([self.root().join("Lib")]);
-        let mut candidates = folders.map(|folder| folder.join("site-packages"));
-        candidates.find(|folder| folder.is_dir()).context("the environment has no site-packages")
-    }
-
-    /// The normalized names of the projects that are installed.
-    pub fn projects(&self) -> anyhow::Result<Vec<String>> {
-        let names = fs::read_dir(self.site_packages()?)?.flatten().map(|entry| entry.file_name());
-        let project = |name: OsString| {
-            Some(normalize(name.to_str()?.strip_suffix(".dist-info")?.split_once('-')?.0))
-        };
-        Ok(names.filter_map(project).collect())
-    }
+/// What to install.
+pub struct Wanted<'a> {
+    pub wheel: &'a Distribution,
+    pub extras: &'a [String],
+    /// One file for each other project of the run. It is installed if something requires it.
+    pub siblings: Vec<&'a Distribution>,
+    /// Install each sibling that fits, required or not.
+    pub all_siblings: bool,
+    /// The requirements that are to be at their lowest.
+    pub lowest: Vec<LowerBound<'a>>,
+    /// Requirements that the user gave.
+    pub more: &'a [String],
+    pub is_dry_run: bool,
 }
 
 /// Whether a normalized project or extra name can stand in a requirement as nothing but a name.
@@ -74,11 +62,10 @@ pub fn is_plain_name(name: &str) -> bool {
 impl<'a> Installer<'a> {
     pub fn new(
         interpreter: Interpreter,
-        uv: Option<&Path>,
         options: &'a Options,
         runner: &'a Runner,
     ) -> anyhow::Result<Self> {
-        let tool = match (uv, &interpreter.pip) {
+        let tool = match (&runner.uv, &interpreter.pip) {
             (Some(uv), _) => Tool::Uv(uv.to_owned()),
             (None, None) => Tool::SeededPip,
             (None, Some(wheel)) => {
@@ -92,23 +79,32 @@ impl<'a> Installer<'a> {
                 Tool::SharedPip(folder)
             }
         };
-        let uv_settings = match uv {
-            Some(_) => uv_settings::without_overrides(&std::env::current_dir()?),
-            None => None,
+        let settings = match tool {
+            _ if options.offline => InstallerSettings::offline(),
+            Tool::Uv(_) => InstallerSettings::read(InstallerKind::Uv)?,
+            // pip does not know which of the project's requirements are private, so it is told.
+            _ => {
+                let mut settings = InstallerSettings::read(InstallerKind::Pip)?;
+                settings.pins = InstallerSettings::read(InstallerKind::Uv)?.pins;
+                settings
+            }
         };
-        Ok(Self { interpreter, runner, options, tool, uv_settings })
+        Ok(Self { interpreter, runner, options, tool, settings })
     }
 
     pub fn name(&self) -> &'static str {
-        if matches!(self.tool, Tool::Uv(_)) { "uv" } else { "pip" }
+        if self.is_uv() { "uv" } else { "pip" }
+    }
+
+    fn is_uv(&self) -> bool {
+        matches!(self.tool, Tool::Uv(_))
     }
 
     /// No artifact has a part in this, so a failure is the run's.
     pub fn environment(&self) -> anyhow::Result<Environment> {
         let environment = Environment(self.runner.folder()?);
         let python = &self.interpreter.executable;
-        let mut command =
-            self.runner.command(if let Tool::Uv(uv) = &self.tool { uv } else { python });
+        let mut command = self.start(if let Tool::Uv(uv) = &self.tool { uv } else { python });
         match &self.tool {
             Tool::Uv(_) => command.args(["venv", "--no-project", "--no-config", "-p"]).arg(python),
             Tool::SharedPip(_) => command.args(["-I", "-m", "venv", "--without-pip"]),
@@ -123,55 +119,72 @@ impl<'a> Installer<'a> {
         Ok(environment)
     }
 
-    /// Installs a wheel and its requirements, with `more` that the user asked for.
     pub fn install(
         &self,
         environment: &Environment,
-        wheel: &Distribution,
-        extras: &[String],
-        siblings: &[&Distribution],
-        more: &[String],
+        wanted: &Wanted<'_>,
     ) -> anyhow::Result<Finished> {
+        let Wanted { wheel, extras, siblings, .. } = wanted;
         // pip overlooks a constraint's file, or crashes on it, when the project is asked for an
         // extra. Such a sibling is needed anyway, so it is named outright.
         let mut named = asked_for_extras(wheel, extras, siblings, &self.interpreter);
-        let builds = siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist);
+        let is_wanted =
+            |it: &&Distribution| wanted.all_siblings && self.interpreter.objection(it).is_none();
+        named.retain(|sibling| !is_wanted(sibling));
+        named.extend(siblings.iter().copied().filter(is_wanted));
+        let mut private =
+            PrivateProjects::new(&self.settings.pins, &[&siblings[..], &[wheel]].concat());
+        let mut is_dry_run = wanted.is_dry_run;
         loop {
-            let is_pinned =
-                |it: &&Distribution| named.iter().all(|other| other.name() != it.name());
-            let pinned: Vec<&Distribution> = siblings.iter().copied().filter(is_pinned).collect();
-            let mut wanted = requirement(wheel, extras)?;
+            let is_bound = |it: &&Distribution| named.iter().all(|other| other.name() != it.name());
+            let bound: Vec<&Distribution> = siblings.iter().copied().filter(is_bound).collect();
+            let mut lines = format!("-c {CONSTRAINTS}\n{}", requirement(wheel, extras)?);
             for sibling in &named {
-                wanted += &requirement(sibling, &[])?;
+                let extras = self.options.extras_of(sibling);
+                lines += &requirement(sibling, if wanted.all_siblings { &extras } else { &[] })?;
             }
+            lines.extend(wanted.lowest.iter().filter_map(|bound| bound.line(self.is_uv())));
 
-            let finished = self.install_once(environment, &wanted, &pinned, builds, more)?;
-            // What another project asks for shows only in what pip says.
-            let stumbled = finished.fault.is_some() && !matches!(self.tool, Tool::Uv(_));
-            match pinned.iter().find(|it| stumbled && has_extra_in(&finished.output, it.name())) {
+            let mut command = self.installing(environment)?;
+            self.constrain(&mut command, environment, &bound, &private)?;
+            command.arg("-r").arg(environment.write("requirements.txt", lines)?);
+            if self.is_uv() {
+                command.args(wanted.lowest.first().map(|_| "--resolution=lowest-direct"));
+                if !private.needed.is_empty() {
+                    command
+                        .arg("-r")
+                        .arg(environment.write("pyproject.toml", private.project().to_string())?);
+                }
+            } else if siblings.iter().any(|sibling| sibling.kind() == Kind::Sdist) {
+                // pip would reuse the wheel of an earlier sdist that had the same path.
+                command.arg("--no-cache-dir");
+            }
+            command.args(is_dry_run.then_some("--dry-run")).arg("--").args(wanted.more);
+            let finished = self.runner.run(command, Limit::Long)?;
+
+            // What another project asks for shows only in what the installer says.
+            let asks_for_extra =
+                |it: &&&Distribution| !self.is_uv() && has_extra_in(&finished.output, it.name());
+            match bound.iter().find(asks_for_extra) {
+                _ if finished.fault.is_none() => return Ok(finished),
+                _ if is_dry_run && finished.output.contains("no such option: --dry-run") => {
+                    is_dry_run = false
+                }
+                _ if self.needs_private(&mut private, &finished)? => {}
                 Some(sibling) => named.push(sibling),
                 None => return Ok(finished),
             }
         }
     }
 
-    fn install_once(
+    /// Installs a project that wheelgate itself needs.
+    pub fn install_tool(
         &self,
         environment: &Environment,
-        wanted: &str,
-        pinned: &[&Distribution],
-        builds: bool,
-        more: &[String],
+        project: &str,
     ) -> anyhow::Result<Finished> {
-        let mut command = self.command(environment, pinned, &["pip", "install"], "install")?;
-        let list = environment.folder().join("requirements.txt");
-        fs::write(&list, format!("-c {PINS}\n{wanted}"))?;
-        if !matches!(self.tool, Tool::Uv(_)) {
-            command.args(["--no-compile", "--no-warn-script-location"]);
-            // pip would reuse the wheel of an earlier sdist that had the same path.
-            command.args(builds.then_some("--no-cache-dir"));
-        }
-        command.arg("-r").arg(list).arg("--").args(more);
+        let mut command = self.installing(environment)?;
+        command.arg(project);
         self.runner.run(command, Limit::Long)
     }
 
@@ -183,87 +196,121 @@ impl<'a> Installer<'a> {
         siblings: &[&Distribution],
         out: &Path,
     ) -> anyhow::Result<Finished> {
-        let mut command = self.command(environment, siblings, &["build", "--wheel"], "wheel")?;
-        match self.tool {
-            Tool::Uv(_) => command.args(["--no-sources", "--out-dir"]),
-            _ => command.args(["--no-deps", "--no-cache-dir", "--wheel-dir"]),
-        };
-        command.arg(out).arg(std::path::absolute(&sdist.artifact.path)?);
-        self.runner.run(command, Limit::Long)
+        let mut private = PrivateProjects::new(&self.settings.pins, siblings);
+        loop {
+            let mut settings = self.settings.handover.uv_toml.clone();
+            private.put_indexes_first(&mut settings);
+            let mut command =
+                self.command(environment, &settings, &["build", "--wheel"], "wheel")?;
+            self.constrain(&mut command, environment, siblings, &private)?;
+            match self.tool {
+                Tool::Uv(_) => command.args(["--no-sources", "--out-dir"]),
+                _ => command.args(["--no-deps", "--no-cache-dir", "--wheel-dir"]),
+            };
+            command.arg(out).arg(std::path::absolute(&sdist.artifact.path)?);
+            let finished = self.runner.run(command, Limit::Long)?;
+            if finished.fault.is_none() || !self.needs_private(&mut private, &finished)? {
+                return Ok(finished);
+            }
+        }
     }
 
-    /// It runs in the user's folder, where a project's index settings are found.
+    /// Whether it failed for want of a private project, which the next try will get.
+    fn needs_private(
+        &self,
+        private: &mut PrivateProjects<'_>,
+        failed: &Finished,
+    ) -> anyhow::Result<bool> {
+        let learned = private.learn_from(&failed.output);
+        for pin in private.needed.iter().filter(|_| !self.is_uv()) {
+            let mut indexes =
+                self.settings.extra_indexes.iter().chain(&self.settings.default_index);
+            let address = |url: &Url| url.as_str().trim_end_matches('/').to_owned();
+            ensure!(
+                indexes.any(|index| address(&index.url) == address(&pin.index.url)),
+                "`[tool.uv.sources]` takes `{}` from an index that pip does not use; put uv on the \
+                 PATH, or add that index to pip's settings",
+                pin.project
+            );
+        }
+        Ok(learned)
+    }
+
+    /// It has none of the user's settings but those that are handed over.
+    fn start(&self, program: &Path) -> Command {
+        let child = Child::Installer { uses_keyring: self.settings.uses_keyring };
+        let mut command = self.runner.command(program, child);
+        command.envs(&self.settings.handover.variables);
+        command
+    }
+
+    fn installing(&self, environment: &Environment) -> anyhow::Result<Command> {
+        let settings = &self.settings.handover.uv_toml;
+        let mut command = self.command(environment, settings, &["pip", "install"], "install")?;
+        command
+            .args(["--no-compile", "--no-warn-script-location"].iter().filter(|_| !self.is_uv()));
+        Ok(command)
+    }
+
+    /// It runs in the user's folder, from which relative paths in variables and `--with` start.
     fn command(
         &self,
         environment: &Environment,
-        siblings: &[&Distribution],
+        uv_settings: &toml::Table,
         for_uv: &[&str],
         for_pip: &str,
     ) -> anyhow::Result<Command> {
         let offline = self.options.offline;
         let mut command;
         if let Tool::Uv(uv) = &self.tool {
-            command = self.runner.command(uv);
+            command = self.start(uv);
             command.args(for_uv).arg("--python").arg(environment.python());
-            command.args(["--offline", "--no-config"].iter().filter(|_| offline));
-            if let Some(settings) = &self.uv_settings {
-                fs::write(environment.folder().join("uv.toml"), settings)?;
-                command.current_dir(environment.folder());
-            }
+            command
+                .arg("--config-file")
+                .arg(environment.write("settings.toml", uv_settings.to_string())?);
+            // With links, a write to an installed file would reach the user's other environments.
+            command.arg("--link-mode=copy").args(offline.then_some("--offline"));
         } else {
-            command = self.runner.command(environment.python());
+            command = self.start(&environment.python());
             match &self.tool {
                 Tool::SharedPip(folder) => command.arg("-I").arg(folder.path().join("pip")),
                 _ => command.args(["-I", "-m", "pip"]),
             };
             command.args([for_pip, "--no-input", "--disable-pip-version-check"]);
-            command.args(["--progress-bar", "off"]);
-            command.envs([("PIP_USER", "0"), ("PIP_USE_PEP517", "1")]);
+            command.args(["--progress-bar", "off"]).env("PIP_USE_PEP517", "1");
         }
-        if offline {
-            command.arg("--no-index").env_remove("PIP_FIND_LINKS").env_remove("UV_FIND_LINKS");
-            command.env("PIP_CONFIG_FILE", if cfg!(windows) { "nul" } else { "/dev/null" });
-        }
+        command.args(offline.then_some("--no-index"));
         for folder in &self.options.find_links {
             command.arg("--find-links").arg(file_url(folder)?);
         }
-        self.pin(&mut command, environment, siblings)?;
         Ok(command)
     }
 
-    /// Constraints install nothing, and bind a sibling to its file whoever requires it, a build
-    /// included. The user's own constraints stay in force.
-    fn pin(
+    /// Constraints install nothing, and bind a project whoever requires it, a build included.
+    fn constrain(
         &self,
         command: &mut Command,
         environment: &Environment,
         siblings: &[&Distribution],
+        private: &PrivateProjects<'_>,
     ) -> anyhow::Result<()> {
         let lines = siblings.iter().map(|sibling| requirement(sibling, &[]));
-        let path = environment.folder().join(PINS);
-        fs::write(&path, lines.collect::<anyhow::Result<String>>()?)?;
+        let lines = lines.collect::<anyhow::Result<String>>()? + &private.constraints();
+        let file = file_url(&environment.write(CONSTRAINTS, &lines)?)?;
         let variables: &[&str] = match self.tool {
-            _ if siblings.is_empty() => &[],
+            _ if lines.is_empty() => &[],
             Tool::Uv(_) => &["UV_BUILD_CONSTRAINT"],
             _ => &["PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"],
         };
-        for variable in variables {
-            let mut files = OsString::from(file_url(&path)?);
-            if let Some(own) = std::env::var_os(variable).filter(|own| !own.is_empty()) {
-                files.extend([" ".into(), own]);
-            }
-            command.env(variable, files);
-        }
+        command.envs(variables.iter().map(|variable| (variable, &file)));
         Ok(())
     }
 }
 
-const PINS: &str = "siblings.txt";
-
 /// The one place where an artifact's text reaches an installer: as plain names, and in a URL.
 fn requirement(dist: &Distribution, extras: &[String]) -> anyhow::Result<String> {
     let name = dist.name();
-    anyhow::ensure!(is_plain_name(name), "`{name}` cannot be given to an installer");
+    ensure!(is_plain_name(name), "`{name}` cannot be given to an installer");
     let extras: Vec<&str> =
         extras.iter().map(String::as_str).filter(|extra| is_plain_name(extra)).collect();
     let extras = if extras.is_empty() { String::new() } else { format!("[{}]", extras.join(",")) };

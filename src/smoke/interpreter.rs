@@ -8,12 +8,11 @@ use serde::Deserialize;
 
 use super::process::{Limit, Runner, useful_end};
 use super::request::Request;
+use super::variables::Child;
+use crate::installer_settings::{InstallerKind, InstallerSettings};
 use crate::model::Distribution;
 use crate::packaging::{Requirement, Specifiers, Tag, Version, clip};
 use crate::targets::{Platform, Python, Targets};
-
-/// The oldest that runs the observer.
-const OLDEST: [u32; 3] = [3, 8, 0];
 
 /// What `interpreter.py` prints.
 #[derive(Debug, Default, Deserialize, PartialEq, Eq)]
@@ -41,14 +40,17 @@ impl fmt::Display for Interpreter {
 }
 
 impl Interpreter {
+    /// The oldest that runs the observer.
+    pub const OLDEST: Python = Python::three(8);
+
     /// The PATH's `python3` or uv's choice, unless `request` says otherwise.
-    pub fn find(request: Option<&str>, uv: Option<&Path>, runner: &Runner) -> anyhow::Result<Self> {
-        let found = match uv {
+    pub fn find(request: Option<&str>, runner: &Runner) -> anyhow::Result<Self> {
+        let found = match &runner.uv {
             Some(uv) => Self::through_uv(request, uv, runner)?,
             None => Self::on_path(request, runner)?,
         };
         match (found, request) {
-            (Some(found), _) if found.version >= OLDEST => Ok(found),
+            (Some(found), _) if found.python().is_none_or(|it| it >= Self::OLDEST) => Ok(found),
             (Some(found), _) => bail!("{found} is too old: `smoke` needs Python 3.8 or later"),
             (None, Some(request)) => bail!(
                 "no Python 3.8 or later matches `--python {request}`; install one, or give its path"
@@ -64,10 +66,12 @@ impl Interpreter {
         uv: &Path,
         runner: &Runner,
     ) -> anyhow::Result<Option<Self>> {
-        let mut command = runner.command(uv);
+        let mut command = runner.command(uv, Child::UsersCommand);
         command.args(["python", "find", "--no-project", "--"]).args(request);
         let found = runner.run(command, Limit::Short)?;
         if found.fault.is_some() && !found.output.contains("No interpreter found") {
+            // uv quotes a line of its settings that it cannot read, and this does not.
+            InstallerSettings::read(InstallerKind::Uv)?;
             bail!("uv cannot find a Python:\n{}", useful_end(&found.output).unwrap_or_default());
         }
         match found.output.lines().map(Path::new).rfind(|line| line.is_file()) {
@@ -96,7 +100,7 @@ impl Interpreter {
         let script = runner.scratch().join("interpreter.py");
         std::fs::write(&script, include_str!("interpreter.py"))
             .context("cannot write to the temporary folder")?;
-        let mut command = runner.command(path);
+        let mut command = runner.command(path, Child::Import);
         command.arg("-I").arg(script);
         let output = runner.run(command, Limit::Short)?.output;
         Ok(output.lines().find_map(|line| serde_json::from_str(line).ok()))
@@ -138,15 +142,24 @@ impl Interpreter {
         dist: &'d Distribution,
         extras: &[String],
     ) -> impl Iterator<Item = &'d Requirement> {
-        let python = Python::new(self.version[0].into(), self.version[1].into());
+        let here = self.targets();
+        dist.requires.iter().filter(move |it| it.active(extras).certain.contains(here))
+    }
+
+    /// `None` for one too new to have a place in [`Targets`].
+    pub fn python(&self) -> Option<Python> {
+        Python::new(self.version[0].into(), self.version[1].into())
+    }
+
+    /// Its version and platform.
+    pub fn targets(&self) -> Targets {
         let platform = match self.family.as_str() {
             "macosx" => Platform::MacOs,
             family if family.starts_with("win") => Platform::Windows,
             family if family.ends_with("linux") => Platform::Linux,
             _ => Platform::Other,
         };
-        let here = python.map_or(Targets::ALL, Targets::python) & Targets::platform(platform);
-        dist.requires.iter().filter(move |it| it.active(extras).certain.contains(here))
+        self.python().map_or(Targets::ALL, Targets::python) & Targets::platform(platform)
     }
 
     fn takes_python(&self, tag: &Tag) -> bool {

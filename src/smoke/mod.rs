@@ -2,20 +2,26 @@
 //! wheelgate runs an artifact's code.
 
 mod attempt;
+mod description;
+mod environment;
 mod imports;
 mod installed;
 mod installer;
 mod interpreter;
+mod lowest;
 mod observer;
 #[cfg(target_os = "linux")]
 mod orphans;
+mod plan;
+mod private;
 mod process;
+mod public;
 mod rebuilt;
 mod request;
 mod routes;
 mod siblings;
 mod trial;
-mod uv_settings;
+mod variables;
 mod verdict;
 
 use std::ffi::OsString;
@@ -27,14 +33,13 @@ use anyhow::bail;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
-use self::installer::Installer;
-use self::interpreter::Interpreter;
+use self::plan::{Planned, Planner};
 use self::process::Runner;
 pub use self::process::refuse_if_interrupted;
-use self::trial::{Bench, Trial};
+use self::trial::{Purpose, Setup, Trial};
 use crate::findings::{FindingCollector, Item, Selection};
 use crate::load::ReadPlan;
-use crate::model::Run;
+use crate::model::{Distribution, Run};
 use crate::policy::{Policy, nearest};
 
 /// What must be read of the artifacts, whichever rules are selected.
@@ -45,6 +50,13 @@ pub struct Options {
     pub pythons: Vec<String>,
     /// Normalized.
     pub extras: Vec<String>,
+    pub all_extras: bool,
+    /// Try the lower bounds too, with the command.
+    pub lowest: bool,
+    /// Run the command only where all the distributions are installed.
+    pub together: bool,
+    /// Try the lower bounds, resolve the extras and render the description too.
+    pub is_release: bool,
     pub offline: bool,
     /// Show no progress.
     pub quiet: bool,
@@ -56,6 +68,14 @@ pub struct Options {
     pub with: Vec<String>,
     /// A warning fails its item.
     pub strict: bool,
+}
+
+impl Options {
+    /// The extras that are asked for, of those that this distribution has.
+    fn extras_of(&self, dist: &Distribution) -> Vec<String> {
+        let declared = dist.metadata().into_iter().flat_map(|metadata| &metadata.extras);
+        declared.filter(|extra| self.all_extras || self.extras.contains(extra)).cloned().collect()
+    }
 }
 
 /// Reads the run's policy again, for a wheel that is built from an sdist.
@@ -71,23 +91,27 @@ pub fn run(
 ) -> anyhow::Result<Vec<Item>> {
     refuse_unknown_extras(run, options)?;
     let runner = Runner::new(options.timeout)?;
-    let installers = installers(options, &runner)?;
-    let pairs: Vec<(usize, &Installer<'_>)> = (0..run.distributions.len())
-        .flat_map(|artifact| installers.iter().map(move |installer| (artifact, installer)))
-        .collect();
-
-    let progress = if options.quiet { ProgressBar::hidden() } else { progress_bar(pairs.len())? };
+    let mut planner = Planner::new(run, options, &runner)?;
+    let progress = if options.quiet { ProgressBar::hidden() } else { progress_bar()? };
     let turn = Mutex::new(());
-    let try_one = |&(artifact, installer)| {
-        let (progress, turn) = (&progress, &turn);
-        let bench = Bench { run, selection, options, installer, read_policy, progress, turn };
-        let trial = bench.try_artifact(artifact);
-        progress.inc(1);
-        trial
+    let try_all = |planned: Vec<Planned>, planner: &Planner<'_>| {
+        progress.inc_length(planned.len() as u64);
+        let try_one = |(artifact, installer, purpose): Planned| {
+            let (installer, progress, turn) = (&planner.installers[installer], &progress, &turn);
+            let setup = Setup { run, selection, options, installer, read_policy, progress, turn };
+            setup.try_artifact(artifact, purpose).inspect(|_| progress.inc(1))
+        };
+        planned.into_par_iter().with_max_len(1).map(try_one).collect::<anyhow::Result<Vec<Trial>>>()
     };
-    let trials: Vec<Trial> =
-        pairs.par_iter().with_max_len(1).map(try_one).collect::<anyhow::Result<_>>()?;
-    Ok(verdict::judge(run, trials, judge, options.strict))
+    let mut trials = try_all(planner.plain(), &planner)?;
+    for mut trial in try_all(planner.further(&trials)?, &planner)? {
+        if trial.purpose == Purpose::Lowest {
+            trial.problems.retain(|(.., problem)| !trials.iter().any(|it| it.has_found(problem)));
+        }
+        trials.push(trial);
+    }
+    let pythons = options.is_release.then(|| verdict::pythons_item(run, &trials));
+    Ok(verdict::judge(run, trials, judge, options.strict).into_iter().chain(pythons).collect())
 }
 
 fn refuse_unknown_extras(run: &Run, options: &Options) -> anyhow::Result<()> {
@@ -103,24 +127,10 @@ fn refuse_unknown_extras(run: &Run, options: &Options) -> anyhow::Result<()> {
     }
 }
 
-/// One for each different Python that is asked for.
-fn installers<'a>(options: &'a Options, runner: &'a Runner) -> anyhow::Result<Vec<Installer<'a>>> {
-    let uv = which::which("uv").ok();
-    let requests = options.pythons.iter().map(|request| Some(request.as_str()));
-    let mut installers: Vec<Installer<'_>> = Vec::new();
-    for request in requests.chain(options.pythons.is_empty().then_some(None)) {
-        let interpreter = Interpreter::find(request, uv.as_deref(), runner)?;
-        if installers.iter().all(|other| other.interpreter != interpreter) {
-            installers.push(Installer::new(interpreter, uv.as_deref(), options, runner)?);
-        }
-    }
-    Ok(installers)
-}
-
 /// It shows only on a terminal.
-fn progress_bar(trials: usize) -> anyhow::Result<ProgressBar> {
+fn progress_bar() -> anyhow::Result<ProgressBar> {
     let style = ProgressStyle::with_template("{spinner} {pos}/{len} tried, {elapsed}  {wide_msg}")?;
-    let bar = ProgressBar::new(trials as u64).with_style(style);
+    let bar = ProgressBar::new(0).with_style(style);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(100));
     }

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 SITE = os.path.dirname(os.path.realpath(__file__)) + os.sep
 STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
 INHERITED = "_wheelgate_inherited"
+# After this long in a copy, an import is tried again in a process of its own.
+COPY_SECONDS = 20
 MAIN = vars(sys.modules["__main__"])
 
 with open(SITE + "_wheelgate_plan.json", encoding="utf-8") as plan_file:
@@ -255,6 +257,21 @@ def missing_module(error: BaseException | None) -> str | None:
     return printable(error.name) if isinstance(error, ModuleNotFoundError) and error.name else None
 
 
+def lacking_module(error: BaseException) -> str | None:
+    """The module that is there, and lacks a name."""
+    text = str(error)
+    if isinstance(error, ImportError) and text.startswith("cannot import name"):
+        return printable(error.name or "")
+    if isinstance(error, AttributeError) and "module '" in text:
+        return printable(text.partition("module '")[2].partition("'")[0])
+    return None
+
+
+def missing_file(error: BaseException) -> str | None:
+    is_named = isinstance(error, FileNotFoundError) and isinstance(error.filename, str)
+    return place(getattr(error, "filename", "")) if is_named else None
+
+
 def describe(error: BaseException, answer: str) -> None:
     import traceback
 
@@ -276,7 +293,11 @@ def describe(error: BaseException, answer: str) -> None:
         traceback=printable(text),
         frames=[(file, line, printable(code)) for file, line, code in frames if file],
         missing=missing_module(error),
+        lacking=lacking_module(error),
+        missing_file=missing_file(error),
         is_import_error=isinstance(error, (ImportError, SyntaxError)),
+        is_defect=isinstance(error, (NameError, SyntaxError)),
+        is_exit=isinstance(error, SystemExit),
     )
 
 
@@ -292,6 +313,34 @@ def load(answer: str, module: str, *attributes: str) -> None:
         describe(error, answer)
     else:
         write(answer, "done", found=[])
+
+
+def load_each(folder: str, package: str) -> None:
+    """Imports the modules that `folder` lists, each in a copy of a process that has `package`.
+
+    One that hangs or crashes has no answer. Where a process cannot be copied, none has.
+    """
+    import signal
+
+    if sys.platform == "win32":
+        return
+    with open(os.path.join(folder, "modules"), encoding="utf-8") as file:
+        modules = file.read().split()
+    if package:
+        importlib.import_module(package)
+    for number, module in enumerate(modules):
+        answer = os.path.join(folder, str(number))
+        if module in sys.modules:
+            write(answer, "done", found=[])
+        elif child := os.fork():
+            os.waitpid(child, 0)
+        else:
+            try:
+                signal.alarm(COPY_SECONDS)
+                load(answer, module)
+                finish()
+            finally:
+                os._exit(0)
 
 
 def find(answer: str, *modules: str) -> None:

@@ -8,8 +8,10 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::installer::Environment;
+use super::environment::Environment;
+use super::installed::Installed;
 use super::process::{Finished, Limit, Runner};
+use super::variables::Child;
 
 const MODULE: &str = "_wheelgate_observer";
 /// Path files run in order of name.
@@ -82,8 +84,30 @@ pub struct Raised {
     pub frames: Vec<(String, u32, String)>,
     /// The module whose absence caused it.
     pub missing: Option<String>,
+    /// The module that lacks a name.
+    pub lacking: Option<String>,
+    /// From `site-packages`, if it would be there.
+    pub missing_file: Option<String>,
     /// Or a syntax error.
     pub is_import_error: bool,
+    /// Bad syntax or an undefined name.
+    pub is_defect: bool,
+    is_exit: bool,
+}
+
+impl Raised {
+    pub fn is_inside_requirement(&self, installed: &Installed<'_>) -> bool {
+        self.frames.last().is_some_and(|(file, ..)| installed.shipped(file).is_none())
+    }
+
+    /// The distribution's author wrote the `raise` or the exit.
+    pub fn is_deliberate(&self, installed: &Installed<'_>) -> bool {
+        let says_so = |(.., text): &(String, u32, String)| {
+            text.split([' ', '(', ':']).any(|word| matches!(word, "raise" | "assert"))
+        };
+        let is_written = !self.is_defect && self.frames.last().is_some_and(says_so);
+        self.is_exit || (is_written && !self.is_inside_requirement(installed))
+    }
 }
 
 /// While it lives, every Python of the environment is observed.
@@ -116,26 +140,54 @@ impl<'a> Observer<'a> {
         args: impl IntoIterator<Item = &'s String>,
     ) -> anyhow::Result<(Finished, Option<Answer>)> {
         let folder = self.runner.folder()?;
-        let (empty, answer) = (folder.path().join("empty"), folder.path().join("answer"));
+        let answer = folder.path().join("answer");
+        let mut command = self.calling(function, folder.path())?;
+        command.arg(&answer).args(args);
+        Ok((self.execute(command, Limit::Short)?, self.answer_in(&answer)))
+    }
+
+    /// Imports each module as if it were the first, but loads their `package` only once. One that
+    /// has no answer must be tried by [`Self::call`].
+    pub fn load_each(
+        &self,
+        package: &str,
+        modules: &[&str],
+    ) -> anyhow::Result<Vec<Option<Answer>>> {
+        let folder = self.runner.folder()?;
+        fs::write(folder.path().join("modules"), modules.join("\n"))?;
+        let mut command = self.calling("load_each", folder.path())?;
+        command.arg(folder.path()).arg(package);
+        self.execute(command, Limit::Long)?;
+        Ok((0..modules.len())
+            .map(|at| self.answer_in(&folder.path().join(at.to_string())))
+            .collect())
+    }
+
+    fn calling(&self, function: &str, folder: &Path) -> anyhow::Result<Command> {
+        let empty = folder.join("empty");
         fs::create_dir(&empty)?;
         // Code that reads its arguments as it is imported must find none.
         let code = format!(
             "import sys, {MODULE}; args = sys.argv[1:]; del sys.argv[1:]; {MODULE}.{function}(*args)"
         );
-        let mut command = self.runner.command(self.environment.python());
-        command.args(["-I", "-u", "-c", &code]).arg(&answer).args(args).current_dir(empty);
-        let finished = self.execute(command, Limit::Short)?;
-        let mut answer = lines_of(&answer).pop();
+        let mut command = self.runner.command(self.environment.python(), Child::Import);
+        command.args(["-I", "-u", "-c", &code]).current_dir(empty);
+        Ok(command)
+    }
+
+    fn answer_in(&self, file: &Path) -> Option<Answer> {
+        let mut answer = lines_of(file).pop();
         if let Some(Answer::Failed(Raised { error, traceback, .. })) = &mut answer {
             (*error, *traceback) = (self.shorten(error), self.shorten(traceback));
         }
-        Ok((finished, answer))
+        answer
     }
 
     /// Runs the user's command in the user's folder.
     pub fn run(&self, program: &OsStr, args: &[OsString]) -> anyhow::Result<Finished> {
         let found = which::which_in(program, Some(self.search_path()?), std::env::current_dir()?);
-        let mut command = self.runner.command(found.unwrap_or_else(|_| program.into()));
+        let mut command =
+            self.runner.command(found.unwrap_or_else(|_| program.into()), Child::UsersCommand);
         command.args(args);
         self.execute(command, Limit::Long)
     }

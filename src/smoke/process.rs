@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,35 +11,12 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use process_wrap::std::CommandWrap;
 
+use super::variables::Child;
+use crate::credentials;
+
 /// How much of the end of a child's output is read.
 const OUTPUT_BYTES: u64 = 32 << 10;
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
-
-/// Settings that would put other code on `sys.path`, or install something else or somewhere else.
-const NOT_INHERITED: &[&str] = &[
-    "CONDA_PREFIX",
-    "PIP_DRY_RUN",
-    "PIP_EDITABLE",
-    "PIP_NO_DEPENDENCIES",
-    "PIP_NO_DEPS",
-    "PIP_PREFIX",
-    "PIP_PYTHON",
-    "PIP_REQUIREMENT",
-    "PIP_REQUIRE_HASHES",
-    "PIP_ROOT",
-    "PIP_TARGET",
-    "PIP_USER",
-    "PYTHONHOME",
-    "PYTHONINSPECT",
-    "PYTHONPATH",
-    "PYTHONPLATLIBDIR",
-    "UV_EXCLUDE",
-    "UV_OVERRIDE",
-    "UV_REQUIRE_HASHES",
-    "UV_SYSTEM_PYTHON",
-    "UV_VENV_SEED",
-    "__PYVENV_LAUNCHER__",
-];
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -56,6 +33,8 @@ pub struct Runner {
     scratch: tempfile::TempDir,
     /// Replaces each step's own limit.
     limit: Option<Duration>,
+    /// If it is on the PATH.
+    pub uv: Option<PathBuf>,
 }
 
 /// How long a step may take, unless the user says otherwise.
@@ -67,6 +46,7 @@ pub enum Limit {
     Long = 900,
 }
 
+#[derive(Default)]
 pub struct Finished {
     /// How it went wrong, such as `exited with code 1`.
     pub fault: Option<String>,
@@ -78,15 +58,18 @@ impl Runner {
     /// Takes over Ctrl-C, so there can be one in a process.
     pub fn new(limit: Option<Duration>) -> anyhow::Result<Self> {
         ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
-        let scratch = tempfile::Builder::new()
-            .prefix("wheelgate-")
-            .tempdir()
-            .context("cannot make a temporary folder")?;
+        let mut builder = tempfile::Builder::new();
+        // It will hold the installer's settings, with their credentials.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch =
+            builder.prefix("wheelgate-").tempdir().context("cannot make a temporary folder")?;
         Ok(Self {
             #[cfg(target_os = "linux")]
             _orphans: super::orphans::Orphans::adopt(),
             scratch,
             limit,
+            uv: which::which("uv").ok(),
         })
     }
 
@@ -99,14 +82,18 @@ impl Runner {
         made.context("cannot make a temporary folder")
     }
 
-    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>, child: Child) -> Command {
         let mut command = Command::new(program);
-        for name in NOT_INHERITED {
-            command.env_remove(name);
+        for (name, value) in std::env::vars_os() {
+            if !child.inherits(&name.to_string_lossy(), &value.to_string_lossy()) {
+                command.env_remove(name);
+            }
         }
         // A child that is killed cannot remove its own temporary files.
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.scratch())));
         command.envs([("PYTHONNOUSERSITE", "1"), ("NO_COLOR", "1")]);
+        // A credential that is wrapped over two lines would not be masked.
+        command.env("UV_NO_WRAP", "1");
         command
     }
 
@@ -157,10 +144,13 @@ fn wait_for(command: Command, limit: Duration) -> io::Result<Option<ExitStatus>>
 }
 
 fn end_of(log: &mut File) -> io::Result<String> {
-    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(OUTPUT_BYTES)))?;
+    let start = log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(OUTPUT_BYTES)))?;
     let mut bytes = Vec::new();
     log.take(OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let text = String::from_utf8_lossy(&bytes);
+    // What is left of a line may be the end of a credential.
+    let whole_lines = if start == 0 { &text } else { text.split_once('\n').unwrap_or_default().1 };
+    Ok(whole_lines.to_owned())
 }
 
 /// The last lines that say something, each of a readable length.
@@ -168,8 +158,8 @@ pub fn useful_end(output: &str) -> Option<String> {
     const LINES: usize = 24;
     const WIDTH: usize = 300;
     let lines = output.lines().rev().map(str::trim_end).filter(|line| !line.is_empty());
-    let mut lines: Vec<String> =
-        lines.take(LINES).map(|line| line.chars().take(WIDTH).collect()).collect();
+    let mut lines: Vec<&str> =
+        lines.take(LINES).map(|line| credentials::prefix(line, WIDTH)).collect();
     lines.reverse();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

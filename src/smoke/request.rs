@@ -2,7 +2,6 @@
 
 use super::interpreter::Interpreter;
 use crate::packaging::Specifiers;
-use crate::targets::Python;
 
 /// uv's forms that name no file: `3.12`, `3.13t`, `>=3.10,<3.13`, `pypy`, `cpython@3.12`.
 pub struct Request {
@@ -32,7 +31,7 @@ impl Request {
         let suffix = if self.free_threaded { "t" } else { "" };
         let admitted = self.versions.pythons().pythons().rev();
         let versioned = admitted
-            .filter(|python| *python >= Python::three(8))
+            .filter(|python| *python >= Interpreter::OLDEST)
             .map(move |python| format!("{stem}{python}{suffix}"));
         [format!("{stem}3"), stem.to_owned()].into_iter().chain(versioned)
     }

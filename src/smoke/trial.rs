@@ -8,18 +8,32 @@ use indicatif::ProgressBar;
 use super::attempt::Attempt;
 use super::installer::{Installer, is_plain_name};
 use super::process::{Finished, useful_end};
-use super::{NEEDS, Options, ReadPolicy, imports, rebuilt, siblings};
+use super::{NEEDS, Options, ReadPolicy, description, imports, rebuilt, siblings};
 use crate::findings::Problem;
 use crate::findings::Selection;
 use crate::load::{Input, Loaded, Surroundings};
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::packaging::clip;
+use crate::report::escape::plain;
 use crate::rules::Rule;
 use crate::rules::release::SMOKE_FAILURE;
+use crate::targets::Targets;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// What a user's install does today.
+    Plain,
+    /// The same with each requirement at its lower bound.
+    Lowest,
+    /// The user's command, with all the run's distributions installed.
+    Together,
+    /// Rendering its description.
+    Description,
+}
 
 /// What a trial works with.
-pub struct Bench<'a> {
+pub struct Setup<'a> {
     pub run: &'a Run,
     pub selection: &'a Selection,
     pub options: &'a Options,
@@ -33,7 +47,9 @@ pub struct Bench<'a> {
 pub struct Trial {
     /// Its place in the run.
     pub artifact: usize,
+    pub purpose: Purpose,
     pub python: String,
+    pub targets: Targets,
     /// Why it was not tried.
     pub objection: Option<String>,
     /// What was done, as phrases.
@@ -43,15 +59,29 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// What fails again in another of its environments is said once.
     pub fn fail(&mut self, problem: Problem) {
-        self.problems.push((&SMOKE_FAILURE, self.artifact, problem));
+        if !self.has_found(&problem) {
+            self.problems.push((&SMOKE_FAILURE, self.artifact, problem));
+        }
+    }
+
+    pub fn has_found(&self, problem: &Problem) -> bool {
+        let is_same = |it: &Problem| {
+            it == problem
+                || (it.cause.is_some()
+                    && (&it.cause, it.doubtful) == (&problem.cause, problem.doubtful))
+        };
+        self.problems.iter().any(|(.., found)| is_same(found))
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.problems.iter().any(|(.., problem)| !problem.doubtful)
     }
 
     /// Whether a child process succeeded. If not, `doing` it is a failure.
     pub fn accept(&mut self, finished: &Finished, subject: &str, doing: &str) -> bool {
-        self.problems.extend(
-            fault_of(finished, subject, doing).map(|it| (&SMOKE_FAILURE, self.artifact, it)),
-        );
+        fault_of(finished, subject, doing).into_iter().for_each(|problem| self.fail(problem));
         finished.fault.is_none()
     }
 }
@@ -61,8 +91,12 @@ pub fn fault_of(finished: &Finished, subject: &str, doing: &str) -> Option<Probl
     Some(Problem { output: useful_end(&finished.output), ..problem })
 }
 
-impl Bench<'_> {
-    pub fn try_artifact(&self, artifact: usize) -> anyhow::Result<Trial> {
+fn refused(dist: &Distribution, why: String) -> Problem {
+    Problem::new(clip(dist.name()), format!("it was not installed: {why}"))
+}
+
+impl Setup<'_> {
+    pub fn try_artifact(&self, artifact: usize, purpose: Purpose) -> anyhow::Result<Trial> {
         let dist = &self.run.distributions[artifact];
         let interpreter = &self.installer.interpreter;
         let sibling_places = siblings::choose(self.run, dist, interpreter);
@@ -70,11 +104,17 @@ impl Bench<'_> {
             sibling_places.iter().map(|&index| &self.run.distributions[index]).collect();
         let mut trial = Trial {
             artifact,
+            purpose,
             python: interpreter.to_string(),
-            objection: self.objection(dist, &siblings),
+            targets: interpreter.targets(),
+            objection: None,
             steps: Vec::new(),
             problems: Vec::new(),
         };
+        if purpose == Purpose::Description {
+            return description::render(self, dist, &mut trial).map(|()| trial);
+        }
+        trial.objection = self.objection(dist, &siblings);
         if trial.objection.is_some() {
             return Ok(trial);
         }
@@ -99,7 +139,7 @@ impl Bench<'_> {
 
     pub fn announce(&self, doing: &str, dist: &Distribution) {
         let name = dist.artifact.file_name();
-        self.progress.set_message(format!("{doing} {}", name.escape_debug()));
+        self.progress.set_message(format!("{doing} {}", plain(&name)));
     }
 
     /// Why it is not for this Python, which is no defect.
@@ -121,22 +161,27 @@ impl Bench<'_> {
     /// Why it is not to be given to an installer.
     fn refusal(&self, dist: &Distribution) -> Option<Problem> {
         let name = clip(dist.name());
-        let refused = |why: String| Problem::new(&name, format!("it was not installed: {why}"));
+        let refused = |why| refused(dist, why);
         if let Some(fault) = dist.artifact.problems.iter().find(|problem| !problem.doubtful) {
             return Some(refused(fault.message.clone()));
         }
         if !is_plain_name(dist.name()) {
             return Some(refused(format!("`{name}` is not a valid name for a distribution")));
         }
+        let targets = imports::targets(dist, &self.run.policy);
+        let extras = targets.into_iter().flat_map(|target| target.extras);
+        self.unavailable(dist, &Vec::from_iter(extras.chain(self.options.extras_of(dist))))
+    }
+
+    /// A requirement of an install with these extras that is not to be fetched.
+    pub fn unavailable(&self, dist: &Distribution, extras: &[String]) -> Option<Problem> {
+        let refused = |why| refused(dist, why);
         let released = self.run.policy.release.distributions.iter().flatten();
         let absent: Vec<&str> = released
             .map(|project| &**project)
             .filter(|project| self.run.distributions.iter().all(|other| other.name() != *project))
             .collect();
-        let targets = imports::targets(dist, &self.run.policy);
-        let extras = targets.into_iter().flat_map(|target| target.extras);
-        let extras: Vec<String> = extras.chain(self.options.extras.iter().cloned()).collect();
-        let mut requirements = self.installer.interpreter.requirements(dist, &extras);
+        let mut requirements = self.installer.interpreter.requirements(dist, extras);
         requirements.find_map(|requirement| {
             let needed = clip(&requirement.name);
             let is_remote = requirement.url.as_ref().is_some_and(|url| !url.starts_with("file:"));

@@ -1,12 +1,13 @@
 //! From trials to findings and lines of the checklist.
 
-use super::trial::Trial;
+use super::trial::{Purpose, Trial};
 use crate::findings::Problem;
 use crate::findings::{FindingCollector, Item, Status};
 use crate::model::Run;
 use crate::rules::Report;
 use crate::rules::release::SMOKE_FAILURE;
 use crate::rules::release::checklist::{self, Entry};
+use crate::targets::{Python, Targets};
 use crate::words::counted;
 
 pub fn judge(
@@ -15,8 +16,11 @@ pub fn judge(
     judge: &mut FindingCollector<'_>,
     strict: bool,
 ) -> Vec<Item> {
-    let (untried, tried): (Vec<Trial>, Vec<Trial>) =
-        trials.into_iter().partition(|trial| trial.objection.is_some());
+    let (untried, tried): (Vec<Trial>, Vec<Trial>) = trials
+        .into_iter()
+        .partition(|trial| trial.objection.is_some() && trial.purpose == Purpose::Plain);
+    let (tried, further): (Vec<Trial>, Vec<Trial>) =
+        tried.into_iter().partition(|trial| trial.purpose == Purpose::Plain);
     let mut report = Report::default();
     for of_one in untried.chunk_by(|a, b| a.artifact == b.artifact) {
         if tried.iter().all(|trial| trial.artifact != of_one[0].artifact) {
@@ -41,16 +45,48 @@ pub fn judge(
     let nothing = items
         .is_empty()
         .then(|| checklist::item("smoke", Status::Failed, "nothing could be tried"));
+    items.extend(further.into_iter().map(|trial| item(run, trial, judge, strict)));
     items.extend(untried_items(run, &untried).into_iter().chain(nothing));
     items
 }
 
+/// Says which supported Pythons some project was not tried on.
+pub fn pythons_item(run: &Run, trials: &[Trial]) -> Item {
+    let imported =
+        trials.iter().filter(|it| it.objection.is_none() && it.purpose != Purpose::Description);
+    let imported =
+        Vec::from_iter(imported.map(|it| (run.distributions[it.artifact].name(), it.targets)));
+    let untried = run.readable().flat_map(|(_, dist)| {
+        let is_tried = |python| {
+            imported.iter().any(|&(name, on)| name == dist.name() && on.intersects(python))
+        };
+        let supported = dist.targets.pythons().filter(|&python| python <= Python::NEWEST_KNOWN);
+        Vec::from_iter(supported.map(Targets::python).filter(|&python| !is_tried(python)))
+    });
+    match untried.collect::<Targets>() {
+        Targets::NONE => checklist::item("supported Pythons", Status::Passed, "each was tried"),
+        untried => {
+            let why = format!("not tried on {}; --python adds one", untried.describe_pythons());
+            checklist::item("supported Pythons", Status::Skipped, why)
+        }
+    }
+}
+
 fn name(run: &Run, trial: &Trial) -> String {
-    format!("smoke {} on {}", run.distributions[trial.artifact].artifact.file_name(), trial.python)
+    let (dist, python) = (&run.distributions[trial.artifact], &trial.python);
+    match trial.purpose {
+        Purpose::Plain => format!("smoke {} on {python}", dist.artifact.file_name()),
+        Purpose::Lowest => format!("lower bounds of {} on {python}", dist.name()),
+        Purpose::Together => format!("all distributions together on {python}"),
+        Purpose::Description => format!("description of {}", dist.name()),
+    }
 }
 
 fn item(run: &Run, trial: Trial, judge: &mut FindingCollector<'_>, strict: bool) -> Item {
     let (mut entry, name) = (Entry::default(), name(run, &trial));
+    if let Some(why) = trial.objection {
+        return checklist::item(name, Status::Skipped, why);
+    }
     judge.add(&SMOKE_FAILURE, Some(trial.artifact), Report::default());
     for (rule, artifact, mut problem) in trial.problems {
         problem.observed = true;

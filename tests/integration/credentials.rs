@@ -4,8 +4,8 @@ use crate::support::{Ran, Workspace};
 
 /// Every planted credential has this in it, in any case. A part that is left would show it too.
 const MARK: &str = "qzq";
-const TOKEN: &str = "Qzq1Qzq2Qzq3Qzq4Qzq5";
-const FORMATS: [&str; 7] = ["text", "concise", "json", "github", "sarif", "junit", "markdown"];
+pub const TOKEN: &str = "Qzq1Qzq2Qzq3Qzq4Qzq5";
+pub const FORMATS: [&str; 7] = ["text", "concise", "json", "github", "sarif", "junit", "markdown"];
 
 /// `%URL` and `%TOKEN` are filled in. `%PAD` puts a credential where long lines are cut.
 const ARTIFACTS: &str = "=== acme-1.0-py3-none-any.whl
@@ -83,7 +83,7 @@ fn assert_clean(what: &str, text: &str) {
 
 /// Looks at both streams and at each file that a command may write.
 #[track_caller]
-fn run_clean(workspace: &Workspace, command: &mut std::process::Command) -> Ran {
+pub fn run_clean(workspace: &Workspace, command: &mut std::process::Command) -> Ran {
     let ran = Ran::of(command.env("GITHUB_STEP_SUMMARY", workspace.path("summary")));
     let what = format!("{:?}", Vec::from_iter(command.get_args()));
     let files = ["summary", "report", "wheelgate.toml"].map(|name| workspace.path(name));

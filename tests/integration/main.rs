@@ -22,6 +22,8 @@ mod overwrites;
 mod policy;
 mod release;
 mod smoke;
+mod smoke_depth;
 mod smoke_observer;
+mod smoke_settings;
 mod source_tree;
 mod support;

@@ -31,7 +31,9 @@ fn a_good_release_passes_each_item_that_it_is_given() {
     let workspace = Workspace::new(&format!("{files}{policy}=== CHANGES.md\n## 1.1\n"));
     let ran =
         release(&workspace, "--tag v1.1 --changelog CHANGES.md --previous old --checksums SUMS");
-    let items = ran.expect(0, &[]).checklist();
+    let mut items = ran.expect(0, &[]).checklist();
+    let pythons = items.remove(10);
+    assert!(pythons.starts_with("skipped supported Pythons: not tried on 3."), "{pythons}");
     assert_eq!(items.len(), 11, "{items:#?}");
     assert!(items.iter().all(|item| item.starts_with("passed")), "{items:#?}");
 }
