@@ -16,7 +16,10 @@ impl<'a> LowerBound<'a> {
     pub fn of(run: &Run, requirement: &'a Requirement) -> Option<Self> {
         let name = &requirement.name;
         let is_from_index = is_plain_name(name) && run.of_project(name).next().is_none();
-        Some(Self { requirement, version: requirement.specifiers().lower_bound().filter(|_| is_from_index)? })
+        Some(Self {
+            requirement,
+            version: requirement.specifiers().lower_bound().filter(|_| is_from_index)?,
+        })
     }
 
     /// Those that an install with these extras has on this Python.

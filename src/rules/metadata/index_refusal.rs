@@ -17,8 +17,8 @@ halfway leaves a partial release, so this is an error in `release`.
 What another rule reports as an error is not repeated. What PyPI may since have come to accept, or \
 refuses only for a new project, stays a warning.
 
-Two of PyPI's checks are not covered: rendering a reStructuredText description, which \
-`twine check` does, and its scan for malware. Nor is anything that depends on the index's state, \
+`release` renders a reStructuredText description, as part of `smoke`. PyPI's scan for malware is \
+not covered. Nor is anything that depends on the index's state, \
 such as a name or a version that is taken.
 
 Ignore this rule if you publish to a private index.",
