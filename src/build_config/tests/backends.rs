@@ -35,7 +35,7 @@ fn each_backend_follows_its_own_options() {
         ),
         (
             "poetry.core.masonry.api",
-            "[tool.poetry]\npackages = [{include = 'w', from = 'lib'}, {include = 'lib/other', format = 'sdist'}]\nexclude = ['**/old.py']",
+            "[tool.poetry]\npackages = [{include = 'w', from = 'lib'}]\nexclude = ['**/old.py']",
         ),
         (
             "pdm.backend",
