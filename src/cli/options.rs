@@ -43,7 +43,7 @@ pub struct RunOptions {
     /// Read the requirements' wheels from the index, at their lowest and highest versions
     #[arg(long)]
     pub online: bool,
-    /// The index for --online and NAME==VERSION [default: the one that uv or pip would use]
+    /// The one index to use, where any is used [default: the one that uv or pip would use]
     #[arg(long, value_name = "URL")]
     pub index_url: Option<String>,
     /// The source tree, to compare with the artifacts [default: the project's checkout, if run in it]

@@ -50,7 +50,7 @@ pub struct SmokeOptions {
     #[arg(long)]
     lowest: bool,
     /// Use only the run's files and --find-links, never an index
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["online", "index_url"])]
     offline: bool,
     /// The time limit of each step [default: 120 for an import, 900 for the rest]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
@@ -82,6 +82,7 @@ impl SmokeOptions {
             together: self.together,
             is_release,
             offline: self.offline,
+            index_url: shared.index_url.clone(),
             quiet: super::output::is_quiet(),
             find_links: shared.find_links.clone(),
             timeout: self.timeout.map(Duration::from_secs),

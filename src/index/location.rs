@@ -11,8 +11,6 @@ use crate::installer_settings::{Index as Address, InstallerKind, InstallerSettin
 const ASK_FOR_ONE: &str = "name one with --index-url";
 
 pub struct Location {
-    /// From `--index-url`, which stands alone.
-    stated: Option<Address>,
     /// The installer's own default, unless a setting replaces it.
     fallback: Option<Address>,
     find_links: Vec<Address>,
@@ -24,37 +22,26 @@ impl Location {
     pub fn find(index_url: Option<&str>, cache: &Cache) -> Result<(Self, InstallerSettings)> {
         let uv = which::which("uv").ok();
         let (installer, mut settings) = settings(uv.is_some())?;
-        let stops_at_first = installer == InstallerKind::Uv;
-        let mut location =
-            Self { stated: None, fallback: None, find_links: Vec::new(), stops_at_first };
-        let here = std::env::current_dir().unwrap_or_default();
-        if let Some(text) = index_url {
-            let is_usable = |index: &Address| match index.url.to_file_path() {
-                Ok(path) if index.url.scheme() == "file" => path.is_dir(),
-                _ => matches!(index.url.scheme(), "http" | "https"),
-            };
-            let invalid = || {
-                IndexError::Failed(
-                    "--index-url is neither an HTTP or HTTPS address nor a folder".into(),
-                )
-            };
-            let stated = Address::parse(text, &here).filter(is_usable).ok_or_else(invalid)?;
-            // There its login is found, and before any other for its server.
-            settings.extra_indexes.insert(0, stated.clone());
-            location.stated = Some(stated);
-            return Ok((location, settings));
+        if let Some(place) = index_url {
+            settings.use_only(place).map_err(|error| IndexError::Failed(error.to_string()))?;
         }
-        let flat =
-            |place: &String| Some(Address { is_flat: true, ..Address::parse(place, &here)? });
-        location.find_links = settings.find_links.iter().filter_map(flat).collect();
         if settings.no_index {
             return Err(IndexError::Failed(format!(
                 "the installer is set to use no index; {ASK_FOR_ONE}"
             )));
         }
-        if settings.default_index.is_none() {
-            location.fallback = Some(installers_default(uv, cache)?);
-        }
+        let flat = |place: &String| {
+            Some(Address { is_flat: true, ..Address::parse(place, Path::new(""))? })
+        };
+        let location = Self {
+            fallback: settings
+                .default_index
+                .is_none()
+                .then(|| installers_default(uv, cache))
+                .transpose()?,
+            find_links: settings.find_links.iter().filter_map(flat).collect(),
+            stops_at_first: installer == InstallerKind::Uv,
+        };
         Ok((location, settings))
     }
 
@@ -64,14 +51,8 @@ impl Location {
         settings: &'a InstallerSettings,
         project: &str,
     ) -> Vec<&'a Address> {
-        match &self.stated {
-            Some(stated) => vec![stated],
-            None => settings
-                .indexes_for(project)
-                .into_iter()
-                .filter_map(|it| it.or(self.fallback.as_ref()))
-                .collect(),
-        }
+        let indexes = settings.indexes_for(project).into_iter();
+        indexes.filter_map(|index| index.or(self.fallback.as_ref())).collect()
     }
 
     /// Lists of files that add to whatever the indexes have.

@@ -142,6 +142,43 @@ impl InstallerSettings {
         }
     }
 
+    /// Puts the index of `--index-url` in place of all that the settings name.
+    pub fn use_only(&mut self, place: &str) -> anyhow::Result<()> {
+        const PLACES: [&str; 8] = [
+            "default-index",
+            "extra-index-url",
+            "find-links",
+            "index",
+            "index-url",
+            "no-index",
+            "offline",
+            "proxy-index",
+        ];
+        let is_usable = |index: &Index| match index.url.scheme() {
+            "file" => index.url.to_file_path().is_ok_and(|path| path.is_dir()),
+            scheme => matches!(scheme, "http" | "https"),
+        };
+        let index = Index::parse(place, &std::env::current_dir()?).filter(is_usable);
+        let mut index =
+            index.context("--index-url is neither an HTTP or HTTPS address nor a folder")?;
+        index.login = index.login.or_else(|| self.login_for(&index.url));
+
+        let Handover { variables, uv_toml } = &mut self.handover;
+        uv_toml.retain(|key, _| !PLACES.contains(&key));
+        if let Some(toml::Value::Table(for_pip)) = uv_toml.get_mut("pip") {
+            for_pip.retain(|key, _| !PLACES.contains(&key));
+        }
+        let setting = |name: &str| Some(name.split_once('_')?.1.to_lowercase().replace('_', "-"));
+        variables.retain(|name, _| setting(name).is_none_or(|it| !PLACES.contains(&it.as_str())));
+        let address = if is_url(place) { place } else { index.url.as_str() };
+        variables.extend(
+            ["UV_DEFAULT_INDEX", "PIP_INDEX_URL"].map(|name| (name.into(), address.into())),
+        );
+        (self.extra_indexes, self.pins, self.find_links, self.no_index) = Default::default();
+        self.default_index = Some(index);
+        Ok(())
+    }
+
     /// The indexes that the installer asks for this normalized project, in order. The last is
     /// `None` where that is the installer's own default.
     pub fn indexes_for(&self, project: &str) -> Vec<Option<&Index>> {

@@ -18,6 +18,9 @@ use crate::targets::{Python, Targets};
 /// Where a requirement states no lower bound, older versions than this are not held against it.
 const RECENT: Duration = Duration::from_hours((5 * 365 + 1) * 24);
 
+/// A thread that waits for a file takes on other work, on top of its own.
+const STACK_SIZE: usize = 8 << 20;
+
 /// Where a version is found, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
@@ -121,7 +124,8 @@ impl Versions {
         required: &Required<'_>,
         on_project: &(dyn Fn() + Sync),
     ) -> Result<(Self, Vec<Artifact>), LoadError> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(index::CONNECTIONS);
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(index::CONNECTIONS).stack_size(STACK_SIZE);
         let pool = pool.build().map_err(|error| LoadError(error.to_string()))?;
         let online = Some(Online { index, pool, listings: Mutex::default() });
         let mut versions = Self { candidates: self.candidates.clone(), online };

@@ -79,7 +79,7 @@ impl<'a> Installer<'a> {
                 Tool::SharedPip(folder)
             }
         };
-        let settings = match tool {
+        let mut settings = match tool {
             _ if options.offline => InstallerSettings::offline(),
             Tool::Uv(_) => InstallerSettings::read(InstallerKind::Uv)?,
             // pip does not know which of the project's requirements are private, so it is told.
@@ -89,6 +89,9 @@ impl<'a> Installer<'a> {
                 settings
             }
         };
+        if let Some(place) = &options.index_url {
+            settings.use_only(place)?;
+        }
         Ok(Self { interpreter, runner, options, tool, settings })
     }
 

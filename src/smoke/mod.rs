@@ -58,6 +58,7 @@ pub struct Options {
     /// Try the lower bounds, resolve the extras and render the description too.
     pub is_release: bool,
     pub offline: bool,
+    pub index_url: Option<String>,
     /// Show no progress.
     pub quiet: bool,
     pub find_links: Vec<PathBuf>,

@@ -342,3 +342,19 @@ fn a_proxy_is_used_for_its_scheme_unless_the_host_is_exempt() {
         );
     }
 }
+
+#[test]
+fn smoke_installs_from_the_named_index_alone() {
+    let workspace = Workspace::new(&FILES.replace("=== index/", "=== index/gears/"));
+    workspace.write(
+        "index/gears/index.html",
+        "<a href='gears-2.0-py3-none-any.whl'>gears-2.0-py3-none-any.whl</a>",
+    );
+    let other = LocalIndex::new(&workspace);
+    let mut command = workspace.command();
+    command.envs(["PIP_EXTRA_INDEX_URL", "UV_INDEX"].map(|name| (name, other.url())));
+    command.env("UV_CACHE_DIR", workspace.path("cache"));
+    let ran = Ran::of(command.args(["smoke", "--index-url", "index"]));
+    assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    assert!(other.take_requests().is_empty());
+}
