@@ -1,12 +1,7 @@
-//! The faults that leave an archive readable, and their collection into problems.
+//! The faults that leave an archive readable, and their collection.
 
-use super::fatal::WHOLE_ARCHIVE;
-use super::limits::{MIB, show_size};
-use crate::findings::Problem;
-
-/// The help for a fault that no build backend produces.
-pub const REPACK: &str =
-    "build it again, and do not edit or repack it with a general-purpose archiver afterwards";
+use super::defect::{Defect, DefectKind};
+use super::limits::MIB;
 
 /// The public index's default bound on an upload.
 const INDEX_FILE_SIZE: u64 = 100 * MIB;
@@ -15,124 +10,212 @@ const INDEX_FILE_SIZE: u64 = 100 * MIB;
 const NAMED: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Grade {
+pub enum Fault {
+    // Paths in either format.
+    Absolute,
+    Climbs,
+    HoldsNul,
+    Nameless,
+    FileAndFolder,
+    Duplicate,
+    SameTwice,
+    FolderWithData,
+    SpecialFile,
+
+    // A zip's end records.
+    ZipTrailingBytes,
+    ShortComment,
+    CountsDiffer,
+    ExtensibleData,
+    EndsDisagree,
+
+    // A zip's central directory.
+    WrongCount,
+    Backslash,
+    SymbolicLink,
+    DottedMetadata,
+    Encrypted,
+    TooNew,
+    OtherMethod,
+    Comment,
+    RepeatedExtra,
+
+    // Names in a zip.
+    ZipNotUtf8,
+    UnmarkedUtf8,
+    LegacyEncoding,
+    ControlCharacter,
+    SecondName,
+
+    // A zip's local headers.
+    NoHeader,
+    Overlaps,
+    OtherName,
+    OtherEncoding,
+    OtherContents,
+    OtherDescriptor,
+    Descriptor,
+    OddExtra,
+    HiddenAfter,
+    StrayAfter,
+    HiddenBefore,
+    StrayBefore,
+
+    // A zip's data.
+    BadStream,
+    BadSize,
+    BadChecksum,
+    UnusedInput,
+
+    // A zip as a whole.
+    Disagrees,
+    ExpandsTooFar,
+    FolderTwice,
+
+    // Gzip.
+    SeveralMembers,
+    TarTrailingBytes,
+    AlsoZip,
+
+    // A tar's headers.
+    NoEndMarker,
+    DataAfterEnd,
+    GlobalOverride,
+    Conflict,
+    TarNotUtf8,
+    Sparse,
+
+    // A tar's links.
+    Escapes,
+    Loops,
+    Dangles,
+    NoOriginal,
+
+    // The file.
+    TooLarge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grade {
     Error,
     Warning,
+    /// Legal, but refused by the public index.
     Refusal,
 }
 
-/// A kind of fault. For a member's fault, the text continues a sentence that its path begins.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Fault {
-    text: &'static str,
-    help: &'static str,
-    grade: Grade,
-    is_habit: bool,
-}
-
 impl Fault {
-    pub const fn error(text: &'static str) -> Self {
-        Self { text, help: REPACK, grade: Grade::Error, is_habit: false }
+    pub fn grade(self) -> Grade {
+        use Fault::*;
+        match self {
+            SameTwice | TarTrailingBytes | NoEndMarker | Dangles => Grade::Warning,
+            ZipTrailingBytes | ShortComment | CountsDiffer | ExtensibleData | Comment
+            | LegacyEncoding | ControlCharacter | Descriptor | OddExtra | StrayAfter
+            | StrayBefore | ExpandsTooFar | FolderTwice | AlsoZip | TooLarge => Grade::Refusal,
+            _ => Grade::Error,
+        }
     }
 
-    pub const fn warning(text: &'static str) -> Self {
-        Self { grade: Grade::Warning, ..Self::error(text) }
-    }
-
-    pub const fn refusal(text: &'static str) -> Self {
-        Self { grade: Grade::Refusal, ..Self::error(text) }
-    }
-
-    pub const fn help(self, help: &'static str) -> Self {
-        Self { help, ..self }
-    }
-
-    /// The tool that wrote the archive does this to every member, so it is one problem.
-    pub const fn habit(self) -> Self {
-        Self { is_habit: true, ..self }
-    }
-
-    fn problem(&self, subject: &str, message: String) -> Problem {
-        Problem::new(subject, message).help(self.help).doubtful_if(self.grade == Grade::Warning)
+    /// The tool that wrote the archive does this to every member, so it is one defect.
+    pub fn is_habit(self) -> bool {
+        use Fault::*;
+        matches!(
+            self,
+            SameTwice
+                | Backslash
+                | DottedMetadata
+                | Encrypted
+                | TooNew
+                | OtherMethod
+                | Comment
+                | UnmarkedUtf8
+                | LegacyEncoding
+                | Descriptor
+                | OddExtra
+                | StrayAfter
+                | GlobalOverride
+        )
     }
 }
 
-const TOO_LARGE: Fault = Fault::refusal("the file is larger than PyPI accepts by default")
-    .help("make it smaller, or allow this finding if the project has been granted a higher limit");
+/// What else is known of one occurrence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Detail {
+    None,
+    /// A link's target, or a member's other name.
+    Path(String),
+    Size(u64),
+    Count {
+        declared: u64,
+        found: usize,
+    },
+    /// The number of a compression method.
+    Method(u16),
+    Expansion {
+        unpacked: u64,
+        packed: u64,
+    },
+    Excess {
+        size: u64,
+        limit: u64,
+    },
+}
 
 /// The faults found so far, in the order of their first occurrence.
 #[derive(Default)]
 pub struct Report(Vec<Occurrences>);
 
 struct Occurrences {
-    fault: &'static Fault,
-    named: Vec<Problem>,
+    fault: Fault,
+    named: Vec<(Option<String>, Detail)>,
     unnamed: usize,
 }
 
 impl Report {
-    pub fn member(&mut self, fault: &'static Fault, path: &str) {
-        self.member_with(fault, path, "");
+    pub fn member(&mut self, fault: Fault, path: &str) {
+        self.add(fault, Some(path), Detail::None);
     }
 
-    pub fn member_with(&mut self, fault: &'static Fault, path: &str, detail: &str) {
-        self.add(fault, || {
-            let message = format!("`{}` {}", clip(path), with_detail(fault.text, detail));
-            if fault.is_habit {
-                fault.problem(WHOLE_ARCHIVE, message).member(path).cause(fault.text)
-            } else {
-                fault.problem(path, message).member(path)
-            }
-        });
+    pub fn member_with(&mut self, fault: Fault, path: &str, detail: Detail) {
+        self.add(fault, Some(path), detail);
     }
 
-    pub fn archive(&mut self, fault: &'static Fault, detail: &str) {
-        self.add(fault, || {
-            fault.problem(WHOLE_ARCHIVE, with_detail(fault.text, detail)).cause(fault.text)
-        });
+    pub fn archive(&mut self, fault: Fault, detail: Detail) {
+        self.add(fault, None, detail);
     }
 
-    fn add(&mut self, fault: &'static Fault, problem: impl FnOnce() -> Problem) {
+    fn add(&mut self, fault: Fault, path: Option<&str>, detail: Detail) {
+        let named = || (path.map(str::to_owned), detail);
         match self.0.iter_mut().find(|seen| seen.fault == fault) {
-            None => self.0.push(Occurrences { fault, named: vec![problem()], unnamed: 0 }),
-            Some(seen) if fault.is_habit || seen.named.len() == NAMED => seen.unnamed += 1,
-            Some(seen) => seen.named.push(problem()),
+            None => self.0.push(Occurrences { fault, named: vec![named()], unnamed: 0 }),
+            Some(seen) if fault.is_habit() || seen.named.len() == NAMED => seen.unnamed += 1,
+            Some(seen) => seen.named.push(named()),
         }
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|seen| seen.fault.grade == Grade::Error)
+        self.0.iter().any(|seen| seen.fault.grade() == Grade::Error)
     }
 
-    /// The problems and the refusals.
-    pub fn finish(mut self, file_size: u64) -> (Vec<Problem>, Vec<Problem>) {
-        if file_size > INDEX_FILE_SIZE {
-            let sizes = format!("{}, against {}", show_size(file_size), show_size(INDEX_FILE_SIZE));
-            self.archive(&TOO_LARGE, &sizes);
+    /// What is wrong, and what is only refused.
+    pub fn finish(mut self, size: u64) -> (Vec<Defect>, Vec<Defect>) {
+        if size > INDEX_FILE_SIZE {
+            self.archive(Fault::TooLarge, Detail::Excess { size, limit: INDEX_FILE_SIZE });
         }
-        let (mut problems, mut refusals) = (Vec::new(), Vec::new());
-        for Occurrences { fault, mut named, unnamed } in self.0 {
-            if unnamed > 0 && fault.is_habit {
-                named[0].message += &format!(" (and {unnamed} more like it)");
-            } else if unnamed > 0 {
-                let message = format!("each of {unnamed} more members {}", fault.text);
-                named.push(fault.problem(WHOLE_ARCHIVE, message));
+        let (mut defects, mut refusals) = (Vec::new(), Vec::new());
+        for Occurrences { fault, named, unnamed } in self.0 {
+            let list = if fault.grade() == Grade::Refusal { &mut refusals } else { &mut defects };
+            let alike = if fault.is_habit() { unnamed } else { 0 };
+            list.extend(named.into_iter().map(|(path, detail)| Defect {
+                member: path.clone(),
+                kind: DefectKind::Named { fault, path, detail, alike },
+            }));
+            if unnamed > alike {
+                list.push(Defect {
+                    member: None,
+                    kind: DefectKind::Counted { fault, count: unnamed },
+                });
             }
-            let list = if fault.grade == Grade::Refusal { &mut refusals } else { &mut problems };
-            list.append(&mut named);
         }
-        (problems, refusals)
-    }
-}
-
-fn with_detail(text: &str, detail: &str) -> String {
-    if detail.is_empty() { text.to_owned() } else { format!("{text}: {detail}") }
-}
-
-/// Shortens a path for a message.
-pub fn clip(path: &str) -> String {
-    match path.char_indices().nth(200) {
-        Some((end, _)) => format!("{}...", &path[..end]),
-        None => path.to_owned(),
+        (defects, refusals)
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Want;
-use super::fatal::{self, Fatal};
+use super::fatal::{Fatal, Limit};
 use crate::member::folders;
 
 pub const MIB: u64 = 1 << 20;
@@ -34,7 +34,7 @@ pub const PATH_DEPTH: usize = 256;
 /// Bytes in all paths and link targets of one archive.
 pub const ALL_PATHS_SIZE: u64 = 32 * MIB;
 /// The different folders that the paths of one archive imply. Each may be a package.
-pub const FOLDERS: usize = 100_000;
+pub const FOLDERS: u64 = 100_000;
 /// Bytes in the paths of those folders.
 pub const ALL_FOLDERS_SIZE: u64 = 16 * MIB;
 /// One pax or GNU extension header in a tar.
@@ -77,7 +77,7 @@ impl Tally {
 
     pub fn add_member(&mut self, path: &str) -> Result<(), Fatal> {
         self.members += 1;
-        check_member_count(self.members)?;
+        check(self.members, MEMBERS, Limit::Members)?;
         self.add_path(path)?;
         for folder in folders(path).rev() {
             if self.folders.contains(folder) {
@@ -86,54 +86,35 @@ impl Tally {
             self.folders.insert(folder.into());
             self.folders_size += folder.len() as u64;
         }
-        if self.folders.len() > FOLDERS {
-            return Err(fatal::past_limit(format!("{FOLDERS} folders")));
-        }
-        check_size(self.folders_size, ALL_FOLDERS_SIZE, "of folders' paths")
+        check(self.folders.len() as u64, FOLDERS, Limit::Folders)?;
+        check(self.folders_size, ALL_FOLDERS_SIZE, Limit::AllFolders)
     }
 
     pub fn add_path(&mut self, path: &str) -> Result<(), Fatal> {
         self.paths += path.len() as u64;
-        if path.len() > PATH_LENGTH {
-            return Err(fatal::past_limit(format!("{PATH_LENGTH} bytes in one path")));
+        check(path.len() as u64, PATH_LENGTH as u64, Limit::PathLength)?;
+        if path.len() > PATH_DEPTH {
+            check(path.split_terminator('/').count() as u64, PATH_DEPTH as u64, Limit::PathDepth)?;
         }
-        if path.len() > PATH_DEPTH && path.split_terminator('/').count() > PATH_DEPTH {
-            return Err(fatal::past_limit(format!("{PATH_DEPTH} levels in one path")));
-        }
-        check_size(self.paths, ALL_PATHS_SIZE, "of paths")
+        check(self.paths, ALL_PATHS_SIZE, Limit::AllPaths)
     }
 
     pub fn add_contents(&mut self, size: u64, want: Want) -> Result<(), Fatal> {
         self.unpacked = self.unpacked.saturating_add(size);
-        check_size(self.unpacked, UNPACKED_SIZE, "unpacked")?;
+        check(self.unpacked, UNPACKED_SIZE, Limit::Unpacked)?;
         if want == Want::Whole {
             self.parsed += size;
         }
-        self.check_expansion(self.unpacked, EXPANSION_ALLOWANCE, "unpacked")?;
-        self.check_expansion(self.parsed, PARSED_EXPANSION_ALLOWANCE, "of source and metadata")
+        self.check_expansion(self.unpacked, EXPANSION_ALLOWANCE, Limit::Expansion)?;
+        self.check_expansion(self.parsed, PARSED_EXPANSION_ALLOWANCE, Limit::ParsedExpansion)
     }
 
-    fn check_expansion(&self, total: u64, allowance: u64, what: &str) -> Result<(), Fatal> {
-        if total > allowance.max(self.file_size.saturating_mul(EXPANSION_RATIO)) {
-            let allowance = show_size(allowance);
-            return Err(fatal::past_limit(format!(
-                "{allowance} {what} at an expansion ratio over {EXPANSION_RATIO}"
-            )));
-        }
-        Ok(())
+    fn check_expansion(&self, total: u64, allowance: u64, which: Limit) -> Result<(), Fatal> {
+        let is_dense = total > self.file_size.saturating_mul(EXPANSION_RATIO);
+        if is_dense { check(total, allowance, which) } else { Ok(()) }
     }
 }
 
-pub(super) fn check_member_count(count: u64) -> Result<(), Fatal> {
-    if count > MEMBERS {
-        return Err(fatal::past_limit(format!("{MEMBERS} members")));
-    }
-    Ok(())
-}
-
-pub(super) fn check_size(size: u64, limit: u64, what: &str) -> Result<(), Fatal> {
-    if size > limit {
-        return Err(fatal::past_limit(format!("{} {what}", show_size(limit))));
-    }
-    Ok(())
+pub(super) fn check(amount: u64, limit: u64, which: Limit) -> Result<(), Fatal> {
+    if amount > limit { Err(Fatal::PastLimit(which, limit)) } else { Ok(()) }
 }

@@ -1,9 +1,10 @@
 //! Reads a zip or a gzipped tar in place, and hands each wanted member's bytes to a visitor.
 //!
 //! Members are listed as Python's `zipfile` and `tarfile` list them, since installers use those.
-//! Whatever another reader would see differently is a problem.
+//! Whatever another reader would see differently is a defect.
 
-mod fatal;
+mod defect;
+pub mod fatal;
 mod faults;
 mod in_flight;
 pub mod limits;
@@ -20,7 +21,9 @@ use std::sync::Arc;
 
 use positioned_io::ReadAt;
 
-use crate::findings::Problem;
+pub use defect::{Defect, DefectKind};
+use fatal::Fatal;
+pub use faults::{Detail, Fault};
 use source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,12 +94,12 @@ pub trait Visitor: Sync {
 pub struct Listing<F> {
     pub file_size: u64,
     /// In archive order. A tar's link to a file is a file with its target's size and facts.
-    /// The facts are absent for a member that was skipped, or that a problem calls unreadable.
+    /// The facts are absent for a member that was skipped, or that a defect calls unreadable.
     pub files: Vec<(Entry, Option<F>)>,
     /// What is corrupt, ambiguous or unsafe.
-    pub problems: Vec<Problem>,
+    pub defects: Vec<Defect>,
     /// What is legal, but refused by the public index.
-    pub refusals: Vec<Problem>,
+    pub refusals: Vec<Defect>,
 }
 
 /// Lists an archive and visits its members. Fails if it cannot be read at all, or is past a limit.
@@ -104,7 +107,7 @@ pub fn read<V: Visitor>(
     path: &Path,
     format: Format,
     visitor: &V,
-) -> Result<Listing<V::Facts>, Box<Problem>> {
+) -> Result<Listing<V::Facts>, Fatal> {
     read_source(&Source::open(path)?, format, visitor)
 }
 
@@ -113,7 +116,7 @@ pub fn read_remote<V: Visitor>(
     bytes: Arc<dyn ReadAt + Send + Sync>,
     size: u64,
     visitor: &V,
-) -> Result<Listing<V::Facts>, Box<Problem>> {
+) -> Result<Listing<V::Facts>, Fatal> {
     read_source(&Source::remote(bytes, size), Format::Zip, visitor)
 }
 
@@ -121,7 +124,7 @@ fn read_source<V: Visitor>(
     source: &Source,
     format: Format,
     visitor: &V,
-) -> Result<Listing<V::Facts>, Box<Problem>> {
+) -> Result<Listing<V::Facts>, Fatal> {
     let mut report = faults::Report::default();
     let files = match format {
         Format::Zip => zip::read(source, visitor, &mut report),
@@ -130,8 +133,8 @@ fn read_source<V: Visitor>(
     // A file that is still being written looks corrupt in arbitrary ways, so this comes first.
     source.check_unchanged()?;
     let files = files?;
-    let (problems, refusals) = report.finish(source.size());
-    Ok(Listing { file_size: source.size(), files, problems, refusals })
+    let (defects, refusals) = report.finish(source.size());
+    Ok(Listing { file_size: source.size(), files, defects, refusals })
 }
 
 type Files<F> = Vec<(Entry, Option<F>)>;

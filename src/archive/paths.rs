@@ -3,33 +3,6 @@
 use super::faults::{Fault, Report};
 use crate::member::components;
 
-const STAY_INSIDE: &str = "include only files inside the project, by relative paths";
-
-const ABSOLUTE: Fault =
-    Fault::error("is an absolute path, so it would unpack outside the destination")
-        .help(STAY_INSIDE);
-const CLIMBS: Fault =
-    Fault::error("has a `..` component, so it could unpack outside the destination")
-        .help(STAY_INSIDE);
-const HOLDS_NUL: Fault =
-    Fault::error("has a NUL byte in its name, where some readers cut the name and others do not");
-const NAMELESS: Fault = Fault::error("is a file with no name");
-const FILE_AND_FOLDER: Fault =
-    Fault::error("is both a folder and a file or link, so it cannot be unpacked safely")
-        .help("rename or remove one of the two");
-
-const INCLUDE_ONCE: &str = "make the build configuration include the file once";
-pub const DUPLICATE: Fault =
-    Fault::error("is stored more than once, and readers disagree on which copy counts")
-        .help(INCLUDE_ONCE);
-pub const SAME_TWICE: Fault =
-    Fault::warning("is stored more than once, with the same contents").help(INCLUDE_ONCE).habit();
-pub const FOLDER_WITH_DATA: Fault =
-    Fault::error("is a folder or link that holds data, which readers treat differently");
-pub const SPECIAL_FILE: Fault =
-    Fault::error("is a device, pipe or other special file, which is unsafe to unpack")
-        .help("ship regular files only");
-
 /// Drops the empty and `.` components, as unpacking does. A leading `/` stays.
 pub fn normalize(stored: String) -> String {
     let is_kept = |component: &&str| !matches!(*component, "" | ".");
@@ -52,13 +25,13 @@ pub fn is_absolute(path: &str) -> bool {
 /// Reports a normalized path that is unsafe to unpack, and says whether it is safe.
 pub fn check_safe(path: &str, is_folder: bool, report: &mut Report) -> bool {
     let fault = if is_absolute(path) {
-        &ABSOLUTE
+        Fault::Absolute
     } else if path.contains("..") && path.split(['/', '\\']).any(|component| component == "..") {
-        &CLIMBS
+        Fault::Climbs
     } else if path.contains('\0') {
-        &HOLDS_NUL
+        Fault::HoldsNul
     } else if path.is_empty() && !is_folder {
-        report.member(&NAMELESS, ".");
+        report.member(Fault::Nameless, ".");
         return false;
     } else {
         return true;
@@ -122,7 +95,7 @@ impl<'a> Tree<'a> {
                 && next.path.starts_with(node.path)
                 && (next.is_folder || next.path != node.path);
             if is_candidate && self.has_folder(node.path) {
-                report.member(&FILE_AND_FOLDER, node.path);
+                report.member(Fault::FileAndFolder, node.path);
             }
         }
     }

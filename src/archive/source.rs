@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use positioned_io::{Cursor, ReadAt};
 
-use super::fatal::{self, Fatal};
+use super::fatal::Fatal;
 
 pub struct Source {
     bytes: Arc<dyn ReadAt + Send + Sync>,
@@ -21,7 +21,7 @@ impl Source {
     pub fn open(path: &Path) -> Result<Self, Fatal> {
         // Opening a named pipe would wait for a writer.
         if !fs::metadata(path)?.is_file() {
-            return Err(fatal::unreadable("it is not a regular file"));
+            return Err(Fatal::NotAFile);
         }
         let file = Arc::new(File::open(path)?);
         let when_opened = file.metadata()?;
@@ -44,7 +44,7 @@ impl Source {
         let Some((file, when_opened)) = &self.watched else { return Ok(()) };
         let now = file.metadata()?;
         if now.len() != self.size || now.modified().ok() != when_opened.modified().ok() {
-            return Err(fatal::changed());
+            return Err(Fatal::Changed);
         }
         Ok(())
     }

@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Verdict {
         true => show_code(args)?,
         false => show_artifacts(args)?,
     };
-    let is_sound = run.distributions.iter().all(|dist| dist.artifact.problems.is_empty());
+    let is_sound = run.distributions.iter().all(|dist| dist.artifact.defects.is_empty());
     // The process is about to end, and freeing a large run's facts takes measurable time.
     std::mem::forget(run);
     Ok(is_sound)
@@ -168,12 +168,8 @@ pub fn report_damage(run: &Run) -> bool {
     let artifacts = run.distributions.iter().map(|dist| &dist.artifact);
     let mut is_damaged = false;
     for artifact in artifacts {
-        for problem in &artifact.problems {
-            complain(
-                BAD,
-                "error",
-                &plain(&format!("{}: {}", artifact.path.display(), problem.message)),
-            );
+        for defect in &artifact.defects {
+            complain(BAD, "error", &plain(&format!("{}: {}", artifact.path.display(), defect)));
             is_damaged = true;
         }
     }

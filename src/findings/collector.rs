@@ -41,11 +41,11 @@ impl<'r> FindingCollector<'r> {
         for (index, dist) in run.distributions.iter().enumerate() {
             let is_hidden = !selection.checks_archives
                 || selection.level(&invalid_archive::RULE) != Level::Error;
-            let fatal = dist.artifact.problems.iter().filter(|problem| {
-                !dist.artifact.readable || (is_hidden && dist.artifact.lost(problem))
+            let fatal = dist.artifact.defects.iter().filter(|defect| {
+                !dist.artifact.readable || (is_hidden && dist.artifact.lost(defect))
             });
-            judge.reported.extend(fatal.map(|problem| {
-                occurrence(&invalid_archive::RULE, Level::Error, Some(index), problem.clone())
+            judge.reported.extend(fatal.map(invalid_archive::problem).map(|problem| {
+                occurrence(&invalid_archive::RULE, Level::Error, Some(index), problem)
             }));
         }
         judge

@@ -23,7 +23,7 @@ pub struct Profile<'d> {
     /// If not, `problems` says why, and the lists are empty.
     pub readable: bool,
     /// What is wrong with it as an archive.
-    pub problems: Vec<&'d str>,
+    pub problems: Vec<String>,
     pub blind_spots: Vec<String>,
     pub summary: Option<&'d str>,
     pub license: Option<&'d str>,
@@ -118,7 +118,7 @@ impl<'d> Profile<'d> {
             name: &spec.display_name,
             version: &spec.version,
             readable: artifact.readable,
-            problems: artifact.problems.iter().map(|problem| problem.message.as_str()).collect(),
+            problems: artifact.defects.iter().map(ToString::to_string).collect(),
             blind_spots: if artifact.readable { super::blind_spots(dist) } else { Vec::new() },
             summary: field("Summary"),
             // `License` often holds the whole text.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{Content, Reader, SourceCache, Visited};
 use super::{InstalledProject, ReadPlan};
-use crate::archive::{self, Contents, Entry, Format, Listing, Visitor, Want};
+use crate::archive::fatal::Fatal;
+use crate::archive::{self, Contents, Defect, Entry, Format, Listing, Visitor, Want};
 use crate::build_config::BuildConfig;
 use crate::findings::Problem;
 use crate::member::{Documents, Kind, Member, Members, Sha256};
@@ -32,7 +33,7 @@ impl Input {
         Some(Self { path: path.to_owned(), kind, format })
     }
 
-    pub(super) fn read<V: Visitor>(&self, visitor: &V) -> Result<Listing<V::Facts>, Box<Problem>> {
+    pub(super) fn read<V: Visitor>(&self, visitor: &V) -> Result<Listing<V::Facts>, Fatal> {
         archive::read(&self.path, self.format, visitor)
     }
 
@@ -49,7 +50,7 @@ pub struct Artifact {
     pub path: PathBuf,
     pub kind: Kind,
     pub file_size: u64,
-    /// If not, it has no members, and `problems` says why.
+    /// If not, it has no members, and `defects` says why.
     pub readable: bool,
     pub members: Members,
     /// In the order of `members`.
@@ -60,9 +61,9 @@ pub struct Artifact {
     /// Each top-level `.pth` file, with its text.
     pub path_files: Vec<(String, String)>,
     /// What is wrong with it as an archive.
-    pub problems: Vec<Problem>,
+    pub defects: Vec<Defect>,
     /// Why the public index would refuse it as an archive.
-    pub refusals: Vec<Problem>,
+    pub refusals: Vec<Defect>,
     /// RECORD against the members, if digests were needed.
     pub record_problems: Vec<Problem>,
     /// The members that were needed and could not be read, sorted.
@@ -79,16 +80,12 @@ impl Artifact {
         input: &Input,
         needs: ReadPlan,
         cache: Option<&SourceCache>,
-        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Box<Problem>>,
+        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Fatal>,
     ) -> Self {
         catch_unwind(AssertUnwindSafe(|| Self::read(input, needs, cache, list))).unwrap_or_else(
             |_| {
                 let mut artifact = Self::unreadable(input);
-                let problem =
-                    Problem::new(artifact.file_name(), "wheelgate failed while reading it");
-                artifact
-                    .problems
-                    .push(problem.help("this is a bug in wheelgate; please report it"));
+                artifact.defects.push(Fatal::Panic { file_name: artifact.file_name() }.into());
                 artifact
             },
         )
@@ -126,7 +123,7 @@ impl Artifact {
             spec: Spec::from_file_name(input.kind, &file_name),
             recipe: BuildConfig::default(),
             path_files: Vec::new(),
-            problems: Vec::new(),
+            defects: Vec::new(),
             refusals: Vec::new(),
             record_problems: Vec::new(),
             unread: Vec::new(),
@@ -137,14 +134,14 @@ impl Artifact {
         input: &Input,
         needs: ReadPlan,
         cache: Option<&SourceCache>,
-        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Box<Problem>>,
+        list: impl FnOnce(&Reader<'_>) -> Result<Listing<Visited>, Fatal>,
     ) -> Self {
         let mut artifact = Self::unreadable(input);
         let project = artifact.spec.name.clone();
         let reader = Reader { kind: input.kind, project: &project, needs, cache };
         match list(&reader).and_then(|listing| within_limits(listing, &reader)) {
             Ok(listing) => artifact.absorb(listing, &reader),
-            Err(problem) => artifact.problems.push(*problem),
+            Err(fatal) => artifact.defects.push(fatal.into()),
         }
         if artifact.readable && needs.intersects(ReadPlan::DIGESTS) {
             artifact.verify_record();
@@ -167,18 +164,18 @@ impl Artifact {
         self.contents[index].lf_sha256.as_deref().copied().or(self.members[index].sha256)
     }
 
-    /// Whether one of `problems` is why a member that was needed could not be read.
-    pub fn lost(&self, problem: &Problem) -> bool {
-        problem.member.as_ref().is_some_and(|member| self.unread.binary_search(member).is_ok())
+    /// Whether one of `defects` is why a member that was needed could not be read.
+    pub fn lost(&self, defect: &Defect) -> bool {
+        defect.member.as_ref().is_some_and(|member| self.unread.binary_search(member).is_ok())
     }
 
     fn absorb(&mut self, listing: Listing<Visited>, reader: &Reader<'_>) {
         (self.readable, self.file_size) = (true, listing.file_size);
-        (self.problems, self.refusals) = (listing.problems, listing.refusals);
+        (self.defects, self.refusals) = (listing.defects, listing.refusals);
         let top_folder = (self.kind == Kind::Sdist).then(|| top_folder(&listing.files)).flatten();
         let prefix = top_folder.as_ref().map(|folder| format!("{folder}/")).unwrap_or_default();
-        for problem in self.problems.iter_mut().chain(&mut self.refusals) {
-            problem.member = problem.member.take().map(|path| without_prefix(path, &prefix));
+        for defect in self.defects.iter_mut().chain(&mut self.refusals) {
+            defect.member = defect.member.take().map(|path| without_prefix(path, &prefix));
         }
 
         let has_strays = listing.files.iter().any(|(entry, _)| !entry.path.starts_with(&prefix));
@@ -231,7 +228,7 @@ impl Artifact {
                     files.filter_map(|(entry, digest)| Some((entry.path, digest??))).collect();
                 self.record_problems = record.verify(&self.members, &digests);
             }
-            Err(problem) => self.problems.push(*problem),
+            Err(fatal) => self.defects.push(fatal.into()),
         }
     }
 }
@@ -260,20 +257,16 @@ fn top_folder(files: &[(Entry, Option<Visited>)]) -> Option<String> {
 fn within_limits(
     listing: Listing<Visited>,
     reader: &Reader<'_>,
-) -> Result<Listing<Visited>, Box<Problem>> {
+) -> Result<Listing<Visited>, Fatal> {
     for (entry, visited) in &listing.files {
-        let too_large = reader.exceeded_limit(entry).map(|(limit, what)| {
-            format!("it is past the limit of {} MiB for one {what}", limit >> 20)
-        });
+        let path = || entry.path.clone();
+        if let Some((limit, kind)) = reader.exceeded_limit(entry) {
+            return Err(Fatal::LargeMember { path: path(), limit, kind });
+        }
         let unparsed =
             visited.as_ref().and_then(|visited| visited.content.source.as_ref()?.unparsed.as_ref());
-        let too_deep =
-            unparsed.filter(|unparsed| unparsed.past_limit).map(|unparsed| unparsed.reason.clone());
-        if let Some(reason) = too_large.or(too_deep) {
-            let path = &entry.path;
-            return Err(Box::new(
-                Problem::new(path, format!("`{path}` cannot be checked: {reason}")).member(path),
-            ));
+        if let Some(unparsed) = unparsed.filter(|unparsed| unparsed.past_limit) {
+            return Err(Fatal::ComplexSource { path: path(), reason: unparsed.reason.clone() });
         }
     }
     Ok(listing)

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use sha2::Digest;
 
 use super::ReadPlan;
+use crate::archive::fatal::HeldWhole;
 use crate::archive::{Contents, Entry, Reopen, Visitor, Want, limits};
 use crate::credentials::{self, Secret};
 use crate::known::{self, Position};
@@ -144,16 +145,16 @@ impl Reader<'_> {
     }
 
     /// The limit that keeps a member from being read, as its size and what it applies to.
-    pub fn exceeded_limit(&self, entry: &Entry) -> Option<(u64, &'static str)> {
+    pub fn exceeded_limit(&self, entry: &Entry) -> Option<(u64, HeldWhole)> {
         let path = self.path(entry);
         let limit = match path {
             _ if entry.size <= limits::DOCUMENT_SIZE.min(limits::SOURCE_SIZE) => return None,
-            _ if is_python_file(path) => (limits::SOURCE_SIZE, "Python file"),
+            _ if is_python_file(path) => (limits::SOURCE_SIZE, HeldWhole::Source),
             _ if !self.is_document(path) => return None,
             _ if matches!(file_name(path), "RECORD" | "SOURCES.txt") => {
-                (limits::RECORD_SIZE, "list of files")
+                (limits::RECORD_SIZE, HeldWhole::FileList)
             }
-            _ => (limits::DOCUMENT_SIZE, "metadata file"),
+            _ => (limits::DOCUMENT_SIZE, HeldWhole::Metadata),
         };
         (entry.size > limit.0).then_some(limit)
     }

@@ -39,8 +39,8 @@ pub fn wheelhouse(folder: &Path, run: &[Input]) -> Result<Vec<Artifact>, LoadErr
         paths.iter().filter_map(|path| Input::recognize(path)).filter(is_new).collect();
     let wheels = super::artifacts(&wheels, ReadPlan::LISTING, None, &|_| {});
     let mut unreadable = wheels.iter().filter(|wheel| !wheel.readable);
-    match unreadable.find_map(|wheel| Some((wheel.file_name(), wheel.problems.first()?))) {
-        Some((name, problem)) => Err(failed(format!("{name}: {}", problem.message))),
+    match unreadable.find_map(|wheel| Some((wheel.file_name(), wheel.defects.first()?))) {
+        Some((name, problem)) => Err(failed(format!("{name}: {}", problem))),
         None => Ok(wheels),
     }
 }

@@ -134,7 +134,7 @@ fn read_archive(
     if let Some(failure) = remote.and_then(|remote| remote.failure()) {
         return Err(failure.into());
     }
-    let damage = artifact.problems.iter().find(|it| !artifact.readable || artifact.lost(it));
+    let damage = artifact.defects.iter().find(|it| !artifact.readable || artifact.lost(it));
     match (damage, remote) {
         (None, _) => Ok(artifact),
         // No hash vouches for a part of a file, so the fault may be the transfer's.
@@ -143,11 +143,11 @@ fn read_archive(
             Err(Unread::Unreachable(format!(
                 "cannot read `{}` from the index: {}",
                 artifact.file_name(),
-                problem.message
+                problem
             )))
         }
         (Some(problem), None) => {
-            Err(Unread::Unusable(format!("`{}`: {}", artifact.file_name(), problem.message)))
+            Err(Unread::Unusable(format!("`{}`: {}", artifact.file_name(), problem)))
         }
     }
 }

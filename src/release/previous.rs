@@ -16,7 +16,7 @@ impl Checklist<'_, '_> {
         previous: &Run,
     ) -> anyhow::Result<Vec<Item>> {
         if let Some(dist) = previous.distributions.iter().find(|dist| !dist.artifact.readable) {
-            let why = dist.artifact.problems.first().map_or("", |problem| &problem.message);
+            let why = dist.artifact.defects.first().map(ToString::to_string).unwrap_or_default();
             anyhow::bail!("cannot read the previous {}: {why}", dist.artifact.path.display());
         }
         let earlier = Project::all(previous, None);

@@ -162,8 +162,8 @@ impl Setup<'_> {
     fn refusal(&self, dist: &Distribution) -> Option<Problem> {
         let name = clip(dist.name());
         let refused = |why| refused(dist, why);
-        if let Some(fault) = dist.artifact.problems.iter().find(|problem| !problem.doubtful) {
-            return Some(refused(fault.message.clone()));
+        if let Some(fault) = dist.artifact.defects.iter().find(|defect| !defect.is_harmless()) {
+            return Some(refused(fault.to_string()));
         }
         if !is_plain_name(dist.name()) {
             return Some(refused(format!("`{name}` is not a valid name for a distribution")));

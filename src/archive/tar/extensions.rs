@@ -3,7 +3,7 @@
 //! `tar` splits pax records on newlines, drops those that it cannot parse and settles conflicts
 //! differently from Python, so they are parsed here.
 
-use crate::archive::fatal::{self, Fatal};
+use crate::archive::fatal::{Corruption, Fatal};
 
 #[derive(Default)]
 pub struct Extensions {
@@ -31,8 +31,8 @@ impl Extensions {
     pub fn add_pax(&mut self, mut body: &[u8]) -> Result<(), Fatal> {
         self.header_count += 1;
         while body.first().is_some_and(|byte| *byte != 0) {
-            let (key, value) = take_record(&mut body)
-                .ok_or_else(|| fatal::corrupt("a pax header is malformed"))?;
+            let (key, value) =
+                take_record(&mut body).ok_or_else(|| Fatal::Corrupt(Corruption::PaxHeader))?;
             self.is_sparse |= key.starts_with(b"GNU.sparse.");
             self.has_conflict |= match key {
                 b"path" => replace(&mut self.path, value),

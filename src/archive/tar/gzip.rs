@@ -5,26 +5,17 @@ use std::io::{self, BufRead, Read};
 
 use flate2::bufread::GzDecoder;
 
-use crate::archive::fatal::{self, Fatal};
-use crate::archive::faults::{Fault, Report};
+use crate::archive::fatal::{Corruption, Fatal, Truncation};
+use crate::archive::faults::{Detail, Fault, Report};
 
 pub const MAGIC: &[u8] = b"\x1f\x8b";
-
-const SEVERAL_MEMBERS: Fault = Fault::error(
-    "the tar continues in a second gzip member, which Python reads and some other readers do not",
-);
-const TRAILING_BYTES: Fault = Fault::warning(
-    "bytes follow the end of the gzip data; Python ignores them, but `gzip` complains",
-);
-const ALSO_ZIP: Fault =
-    Fault::refusal("the file is both a tar and a zip archive, which PyPI refuses");
 
 pub struct Gunzip<R> {
     /// `None` after the last member.
     member: Option<GzDecoder<R>>,
     is_past_first: bool,
     has_later_data: bool,
-    trailing: Option<&'static Fault>,
+    trailing: Option<Fault>,
     /// Kept here because `tar` and visitors may swallow or reword the error that they are given.
     failure: Option<Fatal>,
 }
@@ -42,9 +33,9 @@ impl<R: BufRead> Gunzip<R> {
 
     pub fn finish(self, report: &mut Report) -> Result<(), Fatal> {
         for fault in
-            self.has_later_data.then_some(&SEVERAL_MEMBERS).into_iter().chain(self.trailing)
+            self.has_later_data.then_some(Fault::SeveralMembers).into_iter().chain(self.trailing)
         {
-            report.archive(fault, "");
+            report.archive(fault, Detail::None);
         }
         self.failure.map_or(Ok(()), Err)
     }
@@ -70,8 +61,8 @@ impl<R: BufRead> Gunzip<R> {
             match rest.iter().take_while(|byte| **byte == 0).count() {
                 0 if rest.is_empty() => {}
                 0 if rest[0] == MAGIC[0] => self.member = Some(GzDecoder::new(input)),
-                0 if rest.starts_with(b"PK") => self.trailing = Some(&ALSO_ZIP),
-                0 => self.trailing = Some(&TRAILING_BYTES),
+                0 if rest.starts_with(b"PK") => self.trailing = Some(Fault::AlsoZip),
+                0 => self.trailing = Some(Fault::TarTrailingBytes),
                 padding => {
                     input.consume(padding);
                     continue;
@@ -87,11 +78,13 @@ impl<R: BufRead> Read for Gunzip<R> {
         if self.failure.is_none() {
             self.failure = Some(match self.inflate(output) {
                 Ok(written) => return Ok(written),
-                Err(error) if error.raw_os_error().is_some() => fatal::unreadable(error),
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                    fatal::truncated("its gzip data ends early")
+                Err(error) if error.raw_os_error().is_some() => {
+                    Fatal::Unreadable(error.to_string())
                 }
-                Err(_) => fatal::corrupt("its gzip data is damaged or fails its checksum"),
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    Fatal::Truncated(Truncation::Gzip)
+                }
+                Err(_) => Fatal::Corrupt(Corruption::Gzip),
             });
         }
         Err(io::ErrorKind::InvalidData.into())

@@ -3,22 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Member};
-use crate::archive::fatal::Fatal;
-use crate::archive::faults::{Fault, Report, clip};
+use crate::archive::fatal::{Fatal, Limit};
+use crate::archive::faults::{Detail, Fault, Report};
 use crate::archive::limits::{self, LINK_HOPS, LINK_LOOKUPS_SIZE};
 use crate::archive::paths::{self, Tree};
 use crate::member::parent;
-
-const SHIP_TARGET: &str = "ship the file itself instead of the link, or leave the link out";
-
-const ESCAPES: Fault =
-    Fault::error("is a link that leads out of the archive, which is unsafe to unpack")
-        .help(SHIP_TARGET);
-const LOOPS: Fault = Fault::error("is a link that leads in a circle").help(SHIP_TARGET);
-const DANGLES: Fault =
-    Fault::warning("is a link to something that is not in the archive").help(SHIP_TARGET);
-const NO_ORIGINAL: Fault =
-    Fault::error("is a hard link to no earlier file, so it cannot be unpacked").help(SHIP_TARGET);
 
 /// For each member, the regular file whose contents it has: itself, a link's target, or none.
 pub fn resolve(
@@ -33,7 +22,7 @@ pub fn resolve(
         return Ok(targets);
     }
     let mut complain = |fault, member: &Member, target: &str| {
-        report.member_with(fault, &member.entry.path, &format!("`{}`", clip(target)));
+        report.member_with(fault, &member.entry.path, Detail::Path(target.to_owned()));
     };
 
     // A hard link names a file that has already been unpacked, so order matters.
@@ -45,7 +34,7 @@ pub fn resolve(
             if targets[index].is_none() {
                 let escapes =
                     paths::is_absolute(target) || target.split('/').any(|part| part == "..");
-                complain(if escapes { &ESCAPES } else { &NO_ORIGINAL }, member, target);
+                complain(if escapes { Fault::Escapes } else { Fault::NoOriginal }, member, target);
             }
         }
         resolver.by_path.insert(&member.entry.path, index);
@@ -58,10 +47,10 @@ pub fn resolve(
             Ok(path) => match resolver.by_path.get(path.as_str()) {
                 Some(found) => targets[index] = targets[*found],
                 None if tree.has_folder(&path) => {}
-                None => complain(&DANGLES, member, target),
+                None => complain(Fault::Dangles, member, target),
             },
         }
-        limits::check_size(resolver.lookups_size, LINK_LOOKUPS_SIZE, "of paths to resolve links")?;
+        limits::check(resolver.lookups_size, LINK_LOOKUPS_SIZE, Limit::LinkLookups)?;
     }
     Ok(targets)
 }
@@ -74,12 +63,12 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     /// The path, free of symbolic links, that a link leads to. Nothing need be there.
-    fn follow(&mut self, link: &str, mut target: &'a str) -> Result<String, &'static Fault> {
+    fn follow(&mut self, link: &str, mut target: &'a str) -> Result<String, Fault> {
         let mut path = link.to_owned();
         let mut pending = Vec::new();
         for _ in 0..LINK_HOPS {
             if paths::is_absolute(target) {
-                return Err(&ESCAPES);
+                return Err(Fault::Escapes);
             }
             path.truncate(parent(&path).len());
             pending.extend(target.rsplit(['/', '\\']));
@@ -88,7 +77,7 @@ impl<'a> Resolver<'a> {
                 None => return Ok(path),
             }
         }
-        Err(&LOOPS)
+        Err(Fault::Loops)
     }
 
     /// Moves components from the end of `pending` onto `path`. Stops early at a symbolic link,
@@ -97,12 +86,12 @@ impl<'a> Resolver<'a> {
         &mut self,
         path: &mut String,
         pending: &mut Vec<&str>,
-    ) -> Result<Option<&'a str>, &'static Fault> {
+    ) -> Result<Option<&'a str>, Fault> {
         while let Some(component) = pending.pop() {
             self.lookups_size += (path.len() + component.len() + 1) as u64;
             match component {
                 "" | "." => continue,
-                ".." if path.is_empty() => return Err(&ESCAPES),
+                ".." if path.is_empty() => return Err(Fault::Escapes),
                 ".." => path.truncate(parent(path).len()),
                 name if path.is_empty() => path.push_str(name),
                 name => path.extend(["/", name]),

@@ -9,9 +9,9 @@ mod walk;
 use std::sync::mpsc;
 
 use super::fatal::Fatal;
-use super::faults::Report;
+use super::faults::{Fault, Report};
 use super::limits::Tally;
-use super::paths::{self, Tree};
+use super::paths::Tree;
 use super::source::Source;
 use super::{Entry, Files, Visitor};
 use batches::Batches;
@@ -82,6 +82,6 @@ fn check_duplicates(
             None => members[node.index].kind == members[first].kind,
             known => known == contents(first),
         });
-        report.member(if is_same { &paths::SAME_TWICE } else { &paths::DUPLICATE }, group[0].path);
+        report.member(if is_same { Fault::SameTwice } else { Fault::Duplicate }, group[0].path);
     }
 }

@@ -9,8 +9,8 @@ use super::batches::Batches;
 use super::extensions::Extensions;
 use super::gzip::{self, Gunzip};
 use super::{Kind, Member};
-use crate::archive::fatal::{self, Fatal};
-use crate::archive::faults::{Fault, Report, clip};
+use crate::archive::fatal::{Corruption, Fatal, Limit, Truncation};
+use crate::archive::faults::{Detail, Fault, Report};
 use crate::archive::limits::{self, Tally};
 use crate::archive::source::Source;
 use crate::archive::{Entry, Format, Visitor, Want, paths};
@@ -19,21 +19,6 @@ const BLOCK_SIZE: u64 = 512;
 const CHUNK_SIZE: u64 = 128 << 10;
 /// Real archives put at most a pax header, a long path and a long link target before a member.
 const HEADERS_PER_MEMBER: usize = 16;
-
-const NO_END_MARKER: Fault =
-    Fault::warning("the tar has no end marker, so it may have been cut short");
-const DATA_AFTER_END: Fault =
-    Fault::error("data follows the tar's end marker, where only some readers look for members");
-const GLOBAL_OVERRIDE: Fault = Fault::error(
-    "a global pax header sets a path or size for all members, which only some readers apply",
-)
-.habit();
-const CONFLICT: Fault =
-    Fault::error("has two different paths, targets or sizes, and readers disagree on which counts");
-const NOT_UTF8: Fault = Fault::error("has a name that is not UTF-8").help("rename the file");
-const SPARSE: Fault =
-    Fault::error("is stored as a sparse file, which PyPI refuses, and was not checked")
-        .help("create the archive without `--sparse`");
 
 pub fn read<V: Visitor>(
     source: &Source,
@@ -44,7 +29,7 @@ pub fn read<V: Visitor>(
     let chunk_size = CHUNK_SIZE.min(source.size()) as usize;
     let mut input = BufReader::with_capacity(chunk_size, source.stream(0..source.size()));
     if !input.fill_buf()?.starts_with(gzip::MAGIC) {
-        return Err(fatal::wrong_format(Format::TarGz, &source.head()?));
+        return Err(Fatal::wrong_format(Format::TarGz, &source.head()?));
     }
     let mut gunzip = Gunzip::new(input);
     let walk = Walk { batches, report, tally, members: Vec::new() };
@@ -67,8 +52,8 @@ impl<V: Visitor> Walk<'_, '_, '_, V> {
         let mut archive = Archive::new(&mut stream);
         for (position, entry) in archive.entries()?.raw(true).enumerate() {
             let mut entry = entry.map_err(|_| match position {
-                0 => fatal::corrupt("its gzip data does not hold a tar archive"),
-                _ => fatal::corrupt(format!("the tar is damaged or cut short {}", self.place())),
+                0 => Fatal::Corrupt(Corruption::NoTarInGzip),
+                _ => Fatal::Corrupt(Corruption::Tar(self.last_path())),
             })?;
             self.tally.add_contents(BLOCK_SIZE, Want::Skip)?;
             match entry.header().entry_type().as_byte() {
@@ -79,41 +64,35 @@ impl<V: Visitor> Walk<'_, '_, '_, V> {
                     let mut global = Extensions::default();
                     global.add_pax(&self.read_extension(&mut entry)?)?;
                     if global.changes_member() {
-                        self.report.archive(&GLOBAL_OVERRIDE, "");
+                        self.report.archive(Fault::GlobalOverride, Detail::None);
                     }
                     extensions.header_count += 1;
                 }
                 _ => self.add_member(&mut entry, std::mem::take(&mut extensions))?,
             }
             if extensions.header_count > HEADERS_PER_MEMBER {
-                let limit = format!("{HEADERS_PER_MEMBER} extension headers for one member");
-                return Err(fatal::past_limit(limit));
+                return Err(Fatal::PastLimit(Limit::TarHeaders, HEADERS_PER_MEMBER as u64));
             }
         }
         if extensions.changes_member() {
-            return Err(fatal::truncated(
-                "the tar ends with the header of a member that is absent",
-            ));
+            return Err(Fatal::Truncated(Truncation::AfterTarHeader));
         }
         self.check_rest(stream)?;
         self.batches.finish();
         Ok(self.members)
     }
 
-    fn place(&self) -> String {
-        match self.members.last() {
-            Some(last) => format!("after `{}`", clip(&last.entry.path)),
-            None => "before its first member".to_owned(),
-        }
+    fn last_path(&self) -> Option<String> {
+        self.members.last().map(|last| last.entry.path.clone())
     }
 
     fn read_extension(&mut self, entry: &mut tar::Entry<'_, impl Read>) -> Result<Vec<u8>, Fatal> {
-        limits::check_size(entry.size(), limits::TAR_HEADER_SIZE, "in one tar header")?;
+        limits::check(entry.size(), limits::TAR_HEADER_SIZE, Limit::TarHeader)?;
         self.tally.add_contents(entry.size(), Want::Whole)?;
         let mut body = vec![0; entry.size() as usize];
         match entry.read_exact(&mut body) {
             Ok(()) => Ok(body),
-            Err(_) => Err(fatal::truncated(format!("the tar ends {}", self.place()))),
+            Err(_) => Err(Fatal::Truncated(Truncation::InTarHeader(self.last_path()))),
         }
     }
 
@@ -129,20 +108,20 @@ impl<V: Visitor> Walk<'_, '_, '_, V> {
         let path = paths::normalize(text);
         check_pax_size(&extensions, size, &path)?;
         if str::from_utf8(&name).is_err() {
-            self.report.member(&NOT_UTF8, &path);
+            self.report.member(Fault::TarNotUtf8, &path);
         }
         if extensions.has_conflict {
-            self.report.member(&CONFLICT, &path);
+            self.report.member(Fault::Conflict, &path);
         }
         let is_sparse = extensions.is_sparse || header.entry_type().is_gnu_sparse();
         if is_sparse {
-            self.report.member(&SPARSE, &path);
+            self.report.member(Fault::Sparse, &path);
         }
         let kind = kind_of(header, name.ends_with(b"/"), extensions.link_target);
         match &kind {
-            None => self.report.member(&paths::SPECIAL_FILE, &path),
+            None => self.report.member(Fault::SpecialFile, &path),
             Some(Kind::File) => {}
-            Some(_) if size > 0 => self.report.member(&paths::FOLDER_WITH_DATA, &path),
+            Some(_) if size > 0 => self.report.member(Fault::FolderWithData, &path),
             Some(_) => {}
         }
         if let Some(Kind::SymbolicLink(target) | Kind::HardLink(target)) = &kind {
@@ -154,8 +133,7 @@ impl<V: Visitor> Walk<'_, '_, '_, V> {
         let is_readable = kind == Some(Kind::File) && !is_sparse;
         let want = if is_readable { self.batches.visitor.want(&entry) } else { Want::Skip };
         self.tally.add_contents(size, want)?;
-        let cut_short =
-            |_| fatal::truncated(format!("the tar ends inside `{}`", clip(&entry.path)));
+        let cut_short = |_| Fatal::Truncated(Truncation::InTarMember(entry.path.clone()));
         let crc32 =
             self.batches.add(self.members.len(), &entry, want, stored).map_err(cut_short)?;
         entry.crc32 = Some(crc32);
@@ -173,11 +151,11 @@ impl<V: Visitor> Walk<'_, '_, '_, V> {
             stream.consume(size);
         }
         if is_empty && self.members.is_empty() {
-            return Err(fatal::corrupt("its gzip data is empty"));
+            return Err(Fatal::Corrupt(Corruption::EmptyGzip));
         } else if is_empty {
-            self.report.archive(&NO_END_MARKER, "");
+            self.report.archive(Fault::NoEndMarker, Detail::None);
         } else if !is_zero {
-            self.report.archive(&DATA_AFTER_END, "");
+            self.report.archive(Fault::DataAfterEnd, Detail::None);
         }
         Ok(())
     }
@@ -189,15 +167,8 @@ fn check_pax_size(extensions: &Extensions, header_size: u64, path: &str) -> Resu
     match String::from_utf8_lossy(text).parse::<u64>() {
         Ok(size) if size == header_size => Ok(()),
         size => {
-            limits::check_size(
-                size.unwrap_or(0),
-                limits::TAR_MEMBER_SIZE - 1,
-                "in one tar member",
-            )?;
-            Err(fatal::corrupt(format!(
-                "the pax and tar headers of `{}` give different sizes",
-                clip(path)
-            )))
+            limits::check(size.unwrap_or(0), limits::TAR_MEMBER_SIZE - 1, Limit::TarMember)?;
+            Err(Fatal::Corrupt(Corruption::PaxSize(path.to_owned())))
         }
     }
 }

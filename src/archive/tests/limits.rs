@@ -51,7 +51,7 @@ fn a_file_of_zeros_passes_until_the_index_would_refuse_it() {
 fn a_file_past_the_size_that_the_index_takes_is_a_refusal() {
     let refusals = |size| crate::archive::faults::Report::default().finish(size).1;
     assert_eq!(refusals(100 * MIB), []);
-    assert!(refusals(150 * MIB)[0].message.ends_with("150 MiB, against 100 MiB"));
+    assert!(refusals(150 * MIB)[0].to_string().ends_with("150 MiB, against 100 MiB"));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn paths_are_limited() {
     }
     let (mut tally, path) = (Tally::new(0), "a".repeat(PATH_DEPTH));
     let problem = (0..).find_map(|_| tally.add_path(&path).err()).unwrap();
-    assert!(problem.message.contains("32 MiB of paths"));
+    assert!(worded(problem).message.contains("32 MiB of paths"));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn the_folders_that_paths_imply_are_limited() {
     for (rest, expected) in [("a/", "100000 folders"), ("abcdefghijklmn/", "16 MiB of folders")] {
         let (mut tally, rest) = (Tally::new(0), rest.repeat(100));
         let problem = (0..).find_map(|top| tally.add_member(&format!("{top}/{rest}a.py")).err());
-        assert!(problem.unwrap().message.contains(expected));
+        assert!(worded(problem.unwrap()).message.contains(expected));
     }
 }
 

@@ -10,8 +10,10 @@ mod zip_faults;
 
 use tempfile::NamedTempFile;
 
+use super::Defect;
 use super::{Contents, Entry, Format, Listing, Visitor, Want, read};
 use crate::findings::Problem;
+use crate::rules::invalid_archive;
 
 /// Keeps each member's bytes.
 struct Keep(Want);
@@ -46,7 +48,11 @@ fn read_with<V: Visitor>(
     bytes: &[u8],
     visitor: &V,
 ) -> Result<Listing<V::Facts>, Box<Problem>> {
-    read(on_disk(bytes).path(), format, visitor)
+    read(on_disk(bytes).path(), format, visitor).map_err(|fatal| Box::new(worded(fatal)))
+}
+
+fn worded(defect: impl Into<Defect>) -> Problem {
+    invalid_archive::problem(&defect.into())
 }
 
 #[track_caller]
@@ -65,10 +71,10 @@ impl<F> Listing<F> {
     #[track_caller]
     fn assert_faults(&self, expected: &[&str]) {
         let problems =
-            self.problems.iter().map(|p| (if p.doubtful { "warning" } else { "error" }, p));
+            self.defects.iter().map(|p| (if p.is_harmless() { "warning" } else { "error" }, p));
         let found: Vec<_> = problems
             .chain(self.refusals.iter().map(|refusal| ("refusal", refusal)))
-            .map(|(grade, problem)| (grade, problem.message.as_str()))
+            .map(|(grade, problem)| (grade, problem.to_string()))
             .collect();
         let matches = found.len() == expected.len()
             && found.iter().zip(expected).all(|((grade, message), expected)| {

@@ -42,7 +42,7 @@ fn a_file_of_another_kind_is_called_what_it_is() {
 fn a_missing_file_or_a_folder_cannot_be_read() {
     let folder = tempfile::tempdir().unwrap();
     for path in [folder.path(), &folder.path().join("absent")] {
-        let problem = read(path, Zip, &Keep(Want::Any)).unwrap_err();
+        let problem = worded(read(path, Zip, &Keep(Want::Any)).unwrap_err());
         assert!(problem.message.starts_with("the file cannot be read: "), "{problem:?}");
     }
 }
@@ -77,7 +77,7 @@ fn a_file_that_shrinks_or_grows_meanwhile_is_said_to_have_changed() {
         for new_size in [100, 900_000] {
             let file = on_disk(&bytes);
             let problem = read(file.path(), format, &Resize(file.path(), new_size)).unwrap_err();
-            assert_eq!(problem.message, "the file changed while it was being read");
+            assert_eq!(worded(problem).message, "the file changed while it was being read");
         }
     }
 }
@@ -106,7 +106,7 @@ proptest! {
                 for (_, facts) in &listing.files {
                     match facts {
                         Some(contents) => prop_assert_eq!(contents, TEXT),
-                        None => prop_assert!(!listing.problems.is_empty()),
+                        None => prop_assert!(!listing.defects.is_empty()),
                     }
                 }
             }

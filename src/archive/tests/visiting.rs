@@ -86,7 +86,7 @@ fn any_number_of_threads_gives_the_same_listings_of_archives_read_together() {
             let listings = archives
                 .par_iter()
                 .map(|(path, format)| read(path, *format, &Keep(Want::Any)).unwrap());
-            listings.map(|listing| (listing.files, listing.problems)).collect::<Vec<_>>()
+            listings.map(|listing| (listing.files, listing.defects)).collect::<Vec<_>>()
         })
     });
     assert!(alone == two && alone == many);

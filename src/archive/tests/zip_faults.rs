@@ -241,8 +241,11 @@ fn misplaced_and_overlapping_members_are_errors() {
         ),
         ([module(), at(1 << 30)], "`b` is corrupt: it is not where"),
     ] {
-        let problems = list(Zip, &zip(&members)).problems;
-        assert!(problems.iter().any(|problem| problem.message.contains(expected)), "{problems:#?}");
+        let problems = list(Zip, &zip(&members)).defects;
+        assert!(
+            problems.iter().any(|problem| problem.to_string().contains(expected)),
+            "{problems:#?}"
+        );
     }
 }
 
@@ -261,7 +264,7 @@ fn a_damaged_directory_is_fatal() {
 #[test]
 fn a_widespread_fault_names_some_members_and_counts_the_rest() {
     let members: Vec<_> = (0..50).map(|index| stored(format!("/{index}"), b"")).collect();
-    let problems = list(Zip, &zip(&members)).problems;
+    let problems = list(Zip, &zip(&members)).defects;
     assert_eq!(problems.len(), 21);
-    assert!(problems[20].message.starts_with("each of 30 more members is an absolute path"));
+    assert!(problems[20].to_string().starts_with("each of 30 more members is an absolute path"));
 }

@@ -3,8 +3,8 @@
 use super::end::Layout;
 use super::fields::{DEFLATED, Extras, FLAG_ENCRYPTED, FLAG_PATCH, Fields, STORED};
 use super::names;
-use crate::archive::fatal::{self, Fatal};
-use crate::archive::faults::{Fault, Report};
+use crate::archive::fatal::{Corruption, Fatal};
+use crate::archive::faults::{Detail, Fault, Report};
 use crate::archive::limits::Tally;
 use crate::archive::source::{Source, Window};
 use crate::archive::{Entry, Want, paths};
@@ -14,30 +14,6 @@ const FIXED_SIZE: usize = 46;
 const HOST_UNIX: u8 = 3;
 /// Python refuses an archive in which a member needs a later version of the format than 6.3.
 const NEWEST_VERSION: u8 = 63;
-
-const WRONG_COUNT: Fault = Fault::error(
-    "the zip's end record has the wrong member count, so readers list different members",
-);
-const BACKSLASH: Fault =
-    Fault::error("has a backslash in its name, which separates folders only on Windows")
-        .help("write paths in the archive with `/`")
-        .habit();
-const SYMBOLIC_LINK: Fault = Fault::error(
-    "is a symbolic link, which installers unpack as a file that holds the target's path",
-)
-.help("ship a copy of the target instead");
-const DOTTED_METADATA: Fault =
-    Fault::error("is stored with a leading `./`, where pip does not find a wheel's metadata")
-        .habit();
-const ENCRYPTED: Fault = Fault::error("is encrypted, so installers cannot read it").habit();
-const TOO_NEW: Fault = Fault::error("needs a zip feature that Python does not have").habit();
-const OTHER_METHOD: Fault =
-    Fault::error("was not checked, as PyPI and some installers refuse its compression method")
-        .help("compress members with deflate, or store them")
-        .habit();
-const COMMENT: Fault = Fault::refusal("has a comment in the zip, which PyPI refuses").habit();
-const REPEATED_EXTRA: Fault =
-    Fault::error("has two zip64 or Unicode path fields, and readers disagree on which counts");
 
 /// A member as the central directory describes it.
 pub struct Record {
@@ -67,7 +43,7 @@ pub fn read(
     tally: &mut Tally,
     report: &mut Report,
 ) -> Result<Vec<Record>, Fatal> {
-    let damaged = || fatal::corrupt("its central directory is damaged");
+    let damaged = || Fatal::Corrupt(Corruption::Directory);
     let end = layout.directory.end;
     let mut buffer = Vec::new();
     let mut window = Window::new(source, &mut buffer, end);
@@ -88,8 +64,8 @@ pub fn read(
         position += size;
     }
     if records.len() as u64 != layout.declared_count {
-        let counts = format!("{} for {}", layout.declared_count, records.len());
-        report.archive(&WRONG_COUNT, &counts);
+        let counts = Detail::Count { declared: layout.declared_count, found: records.len() };
+        report.archive(Fault::WrongCount, counts);
     }
     Ok(records)
 }
@@ -106,15 +82,15 @@ fn parse(fields: Fields<'_>, shift: u64, report: &mut Report) -> Option<Record> 
     let is_folder = name.ends_with('/');
     let path = paths::normalize(name);
     if paths::check_safe(&path, is_folder, report) && path.contains('\\') {
-        report.member(&BACKSLASH, &path);
+        report.member(Fault::Backslash, &path);
     }
     let is_metadata = || path.split_once('/').is_some_and(|(top, _)| top.ends_with(".dist-info"));
     let faults = [
-        (stored_name.starts_with(b"./") && is_metadata()).then_some(&DOTTED_METADATA),
-        (is_folder && size > 0).then_some(&paths::FOLDER_WITH_DATA),
+        (stored_name.starts_with(b"./") && is_metadata()).then_some(Fault::DottedMetadata),
+        (is_folder && size > 0).then_some(Fault::FolderWithData),
         file_type_fault(fields),
-        extras.has_repeat.then_some(&REPEATED_EXTRA),
-        (!comment.is_empty()).then_some(&COMMENT),
+        extras.has_repeat.then_some(Fault::RepeatedExtra),
+        (!comment.is_empty()).then_some(Fault::Comment),
     ];
     for fault in faults.into_iter().flatten() {
         report.member(fault, &path);
@@ -142,11 +118,11 @@ fn parse(fields: Fields<'_>, shift: u64, report: &mut Report) -> Option<Record> 
     })
 }
 
-fn file_type_fault(fields: Fields<'_>) -> Option<&'static Fault> {
+fn file_type_fault(fields: Fields<'_>) -> Option<Fault> {
     // A Unix writer keeps `st_mode` in the upper half of the external attributes.
     match (fields.0[5], fields.u16(40) & 0o170_000) {
-        (HOST_UNIX, 0o120_000) => Some(&SYMBOLIC_LINK),
-        (HOST_UNIX, 0o010_000 | 0o020_000 | 0o060_000 | 0o140_000) => Some(&paths::SPECIAL_FILE),
+        (HOST_UNIX, 0o120_000) => Some(Fault::SymbolicLink),
+        (HOST_UNIX, 0o010_000 | 0o020_000 | 0o060_000 | 0o140_000) => Some(Fault::SpecialFile),
         _ => None,
     }
 }
@@ -154,19 +130,11 @@ fn file_type_fault(fields: Fields<'_>) -> Option<&'static Fault> {
 fn check_readable(fields: Fields<'_>, path: &str, report: &mut Report) -> bool {
     let (flags, method) = (fields.u16(8), fields.u16(10));
     if flags & FLAG_ENCRYPTED != 0 {
-        report.member(&ENCRYPTED, path);
+        report.member(Fault::Encrypted, path);
     } else if !matches!(method, STORED | DEFLATED) {
-        let name = match method {
-            9 => "Deflate64".to_owned(),
-            12 => "bzip2".to_owned(),
-            14 => "LZMA".to_owned(),
-            93 => "Zstandard".to_owned(),
-            95 => "xz".to_owned(),
-            other => format!("number {other}"),
-        };
-        report.member_with(&OTHER_METHOD, path, &name);
+        report.member_with(Fault::OtherMethod, path, Detail::Method(method));
     } else if flags & FLAG_PATCH != 0 || fields.0[6] > NEWEST_VERSION {
-        report.member(&TOO_NEW, path);
+        report.member(Fault::TooNew, path);
     } else {
         return true;
     }

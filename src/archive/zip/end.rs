@@ -5,8 +5,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::fields::{Fields, LOCAL_SIGNATURE, SEE_ZIP64};
-use crate::archive::fatal::{self, Fatal};
-use crate::archive::faults::{Fault, Report};
+use crate::archive::fatal::{Corruption, Fatal, Limit, Truncation};
+use crate::archive::faults::{Detail, Fault, Report};
 use crate::archive::source::{Source, Window};
 use crate::archive::{Format, limits};
 
@@ -16,18 +16,6 @@ const LOCATOR_SIGNATURE: &[u8] = b"PK\x06\x07";
 const LOCATOR_SIZE: u64 = 20;
 const END64_SIGNATURE: &[u8] = b"PK\x06\x06";
 const END64_SIZE: u64 = 56;
-
-const TRAILING_BYTES: Fault =
-    Fault::refusal("bytes follow the zip's end record, which PyPI refuses");
-const SHORT_COMMENT: Fault =
-    Fault::refusal("the zip's comment is shorter than its end record says, which PyPI refuses");
-const COUNTS_DIFFER: Fault =
-    Fault::refusal("the zip's end record gives two different member counts, which PyPI refuses");
-const EXTENSIBLE_DATA: Fault =
-    Fault::refusal("the zip64 end record has extensible data, which PyPI refuses");
-const ENDS_DISAGREE: Fault = Fault::error(
-    "the zip's end record and its zip64 end record disagree, so readers list different members",
-);
 
 pub struct Layout {
     /// Where the central directory really is.
@@ -52,9 +40,9 @@ pub fn locate(source: &Source, report: &mut Report) -> Result<Layout, Fatal> {
     let Some(position) = find_end(source.size(), &mut window)? else {
         let head = source.head()?;
         return Err(if head.starts_with(LOCAL_SIGNATURE) {
-            fatal::truncated("it starts as a zip, and has no end record")
+            Fatal::Truncated(Truncation::NoZipEnd)
         } else {
-            fatal::wrong_format(Format::Zip, &head)
+            Fatal::wrong_format(Format::Zip, &head)
         });
     };
     let fields = Fields(window.get(position..position + END_SIZE)?);
@@ -67,9 +55,9 @@ pub fn locate(source: &Source, report: &mut Report) -> Result<Layout, Fatal> {
     };
     let comment_end = position + END_SIZE + u64::from(fields.u16(20));
     if comment_end < source.size() {
-        report.archive(&TRAILING_BYTES, &limits::show_size(source.size() - comment_end));
+        report.archive(Fault::ZipTrailingBytes, Detail::Size(source.size() - comment_end));
     } else if comment_end > source.size() {
-        report.archive(&SHORT_COMMENT, "");
+        report.archive(Fault::ShortComment, Detail::None);
     }
     if let Some(wide) = read_end64(position, &mut window, report)? {
         let agrees = |narrow, wide, placeholder| narrow == wide || narrow == placeholder;
@@ -77,19 +65,19 @@ pub fn locate(source: &Source, report: &mut Report) -> Result<Layout, Fatal> {
             && agrees(end.size, wide.size, SEE_ZIP64)
             && agrees(end.offset, wide.offset, SEE_ZIP64))
         {
-            report.archive(&ENDS_DISAGREE, "");
+            report.archive(Fault::EndsDisagree, Detail::None);
         }
         end = wide;
     }
-    limits::check_member_count(end.count)?;
+    limits::check(end.count, limits::MEMBERS, Limit::Members)?;
     if end.count_on_disk != end.count {
-        report.archive(&COUNTS_DIFFER, "");
+        report.archive(Fault::CountsDiffer, Detail::None);
     }
 
     let misplaced = || match source.head() {
         // A tar that holds a zip near its end has an end record too.
-        Ok(head) if !head.starts_with(b"PK") => fatal::wrong_format(Format::Zip, &head),
-        _ => fatal::corrupt("its central directory is not where its end record says"),
+        Ok(head) if !head.starts_with(b"PK") => Fatal::wrong_format(Format::Zip, &head),
+        _ => Fatal::Corrupt(Corruption::DirectoryMisplaced),
     };
     let start = end.position.checked_sub(end.size).ok_or_else(misplaced)?;
     let shift = start.checked_sub(end.offset).ok_or_else(misplaced)?;
@@ -120,7 +108,7 @@ fn read_end64(
         return Ok(None);
     }
     if locator.u32(4) != 0 || locator.u32(16) > 1 {
-        return Err(fatal::corrupt("it is one part of a zip that spans several files"));
+        return Err(Fatal::Corrupt(Corruption::SpansFiles));
     }
     // The locator's offset misses the record when a prefix has shifted the archive.
     for position in [locator.u64(8).min(usual), usual] {
@@ -130,11 +118,11 @@ fn read_end64(
             && fields.u64(4) == END64_SIZE - 12 + extensible_size
         {
             if extensible_size > 0 {
-                report.archive(&EXTENSIBLE_DATA, "");
+                report.archive(Fault::ExtensibleData, Detail::None);
             }
             let [count_on_disk, count, size, offset] = [24, 32, 40, 48].map(|at| fields.u64(at));
             return Ok(Some(End { position, count_on_disk, count, size, offset }));
         }
     }
-    Err(fatal::corrupt("its zip64 end record is missing"))
+    Err(Fatal::Corrupt(Corruption::NoZip64End))
 }

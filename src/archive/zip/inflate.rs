@@ -12,16 +12,6 @@ use crate::archive::source::sized;
 
 const CHUNK_SIZE: usize = 128 << 10;
 
-const DAMAGED: &str = "build the archive again, or fetch it again if this is a copy";
-const BAD_STREAM: Fault =
-    Fault::error("is corrupt: its compressed data cannot be inflated").help(DAMAGED);
-const BAD_SIZE: Fault =
-    Fault::error("is corrupt: it does not unpack to the size that the zip declares").help(DAMAGED);
-const BAD_CHECKSUM: Fault =
-    Fault::error("is corrupt: its contents do not match its CRC-32 checksum").help(DAMAGED);
-const UNUSED_INPUT: Fault =
-    Fault::error("has bytes after its compressed data, which streaming readers take for a record");
-
 /// The fast path, for a small and healthy member. It does not say what is wrong with another.
 #[derive(Default)]
 pub struct WholeInflater {
@@ -65,7 +55,7 @@ pub fn stream<T>(
     record: &Record,
     data: impl Read,
     consume: impl FnOnce(&mut dyn BufRead) -> T,
-) -> io::Result<Result<T, &'static Fault>> {
+) -> io::Result<Result<T, Fault>> {
     let unpacker = Unpacker::new(record, data);
     let mut contents = BufReader::with_capacity(capacity(record.entry.size), unpacker);
     let result = consume(&mut contents);
@@ -80,7 +70,7 @@ pub fn stream<T>(
 }
 
 enum Failure {
-    Member(&'static Fault),
+    Member(Fault),
     File(io::Error),
 }
 
@@ -121,13 +111,13 @@ impl<'a, R: Read> Unpacker<'a, R> {
         self.checksum.update(&output[..written]);
         let declared = self.record.entry.size;
         let fault = if self.size > declared || (self.is_finished && self.size < declared) {
-            &BAD_SIZE
+            Fault::BadSize
         } else if !self.is_finished {
             return Ok(written);
         } else if self.checksum.clone().finalize() != self.record.crc32 {
-            &BAD_CHECKSUM
+            Fault::BadChecksum
         } else if !self.data.fill_buf().map_err(Failure::File)?.is_empty() {
-            &UNUSED_INPUT
+            Fault::UnusedInput
         } else {
             return Ok(written);
         };
@@ -147,7 +137,7 @@ impl<'a, R: Read> Unpacker<'a, R> {
         self.data.consume(used as usize);
         self.is_finished = matches!(status, Ok(Status::StreamEnd));
         if status.is_err() || (!self.is_finished && used == 0 && written == 0) {
-            return Err(Failure::Member(&BAD_STREAM));
+            return Err(Failure::Member(Fault::BadStream));
         }
         Ok(written as usize)
     }

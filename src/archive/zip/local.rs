@@ -19,57 +19,31 @@ const FIXED_SIZE: u64 = 30;
 const DESCRIPTOR_SIGNATURE: &[u8] = b"PK\x07\x08";
 const LONGEST_DESCRIPTOR: u64 = 24;
 
-const NO_HEADER: Fault = Fault::error("is corrupt: it is not where the central directory says");
-const OVERLAPS: Fault = Fault::error("overlaps the next record in the zip, as in a zip bomb");
-const OTHER_NAME: Fault =
-    Fault::error("has another name in its local header than in the central directory");
-const OTHER_ENCODING: Fault =
-    Fault::error("has another method or flags in its local header than in the central directory");
-const OTHER_CONTENTS: Fault =
-    Fault::error("has another size or checksum in its local header than in the central directory");
-const OTHER_DESCRIPTOR: Fault =
-    Fault::error("has a data descriptor that is missing or disagrees with the central directory");
-const DESCRIPTOR: Fault = Fault::refusal("is written with a data descriptor, which PyPI refuses")
-    .help("write the zip to a seekable file and not to a stream, or repack it with `wheel pack`")
-    .habit();
-const ODD_EXTRA: Fault =
-    Fault::refusal("has a malformed or repeated extra field, which PyPI refuses").habit();
-const HIDDEN_AFTER: Fault = Fault::error(
-    "is followed by a member that the central directory does not list, and that streaming readers unpack",
-);
-const STRAY_AFTER: Fault =
-    Fault::refusal("is followed by bytes that belong to no member, which PyPI refuses").habit();
-const HIDDEN_BEFORE: Fault = Fault::error(
-    "the zip starts with a member that its central directory does not list, and that streaming readers unpack",
-);
-const STRAY_BEFORE: Fault =
-    Fault::refusal("bytes precede the zip's first member, which PyPI refuses");
-
 /// Checks the bytes from a member's local header up to `end`, where the next record starts.
 /// Returns where its data is, unless that cannot be trusted.
 pub fn check(
     record: &Record,
     end: u64,
     window: &mut Window<'_>,
-    faults: &mut Vec<&'static Fault>,
+    faults: &mut Vec<Fault>,
 ) -> io::Result<Option<Range<u64>>> {
     let mut fail = |fault| {
         faults.push(fault);
         Ok(None)
     };
     let start = record.offset;
-    let Some(room) = end.checked_sub(start) else { return fail(&NO_HEADER) };
+    let Some(room) = end.checked_sub(start) else { return fail(Fault::NoHeader) };
     if room < FIXED_SIZE {
-        return fail(&OVERLAPS);
+        return fail(Fault::Overlaps);
     }
     let fixed = Fields(window.get(start..start + FIXED_SIZE)?);
     if !fixed.0.starts_with(LOCAL_SIGNATURE) {
-        return fail(&NO_HEADER);
+        return fail(Fault::NoHeader);
     }
     let data_start = start + FIXED_SIZE + u64::from(fixed.u16(26)) + u64::from(fixed.u16(28));
     let data = data_start..data_start.saturating_add(record.compressed_size);
     if data.end > end {
-        return fail(&OVERLAPS);
+        return fail(Fault::Overlaps);
     }
 
     let header = Fields(window.get(start..data.start)?);
@@ -78,31 +52,35 @@ pub fn check(
     let extras = Extras::parse(extras);
     faults.extend(disagreement(record, header, name, &extras));
     if has_odd_extras(record, &extras) {
-        faults.push(&ODD_EXTRA);
+        faults.push(Fault::OddExtra);
     }
 
     let mut rest = data.end..end;
     if has_descriptor {
-        faults.push(&DESCRIPTOR);
+        faults.push(Fault::Descriptor);
         let bytes = window.get(rest.start..end.min(rest.start + LONGEST_DESCRIPTOR))?;
         let Some(size) = descriptor_size(record, bytes) else {
-            faults.push(&OTHER_DESCRIPTOR);
+            faults.push(Fault::OtherDescriptor);
             return Ok(Some(data));
         };
         rest.start += size;
     }
     if !rest.is_empty() {
-        faults.push(if hides_member(rest, window)? { &HIDDEN_AFTER } else { &STRAY_AFTER });
+        faults.push(if hides_member(rest, window)? {
+            Fault::HiddenAfter
+        } else {
+            Fault::StrayAfter
+        });
     }
     Ok(Some(data))
 }
 
 /// Checks the bytes before the first record, which starts at `end`.
-pub fn check_prefix(end: u64, window: &mut Window<'_>) -> io::Result<Option<&'static Fault>> {
+pub fn check_prefix(end: u64, window: &mut Window<'_>) -> io::Result<Option<Fault>> {
     if end == 0 {
         return Ok(None);
     }
-    Ok(Some(if hides_member(0..end, window)? { &HIDDEN_BEFORE } else { &STRAY_BEFORE }))
+    Ok(Some(if hides_member(0..end, window)? { Fault::HiddenBefore } else { Fault::StrayBefore }))
 }
 
 fn hides_member(gap: Range<u64>, window: &mut Window<'_>) -> io::Result<bool> {
@@ -115,22 +93,22 @@ fn disagreement(
     header: Fields<'_>,
     name: &[u8],
     extras: &Extras<'_>,
-) -> Option<&'static Fault> {
+) -> Option<Fault> {
     let is_renamed = names::unicode_path(name, extras).is_some_and(|other| other != name);
     if name != record.stored_name() || (is_renamed && str::from_utf8(name).is_ok()) {
-        return Some(&OTHER_NAME);
+        return Some(Fault::OtherName);
     }
     let flags = header.u16(6);
     let decisive_flags = FLAG_ENCRYPTED | if name.is_ascii() { 0 } else { FLAG_UTF8 };
     if header.u16(8) != record.method || (flags ^ record.flags) & decisive_flags != 0 {
-        return Some(&OTHER_ENCODING);
+        return Some(Fault::OtherEncoding);
     }
     // With a data descriptor, the writer did not yet know these values.
     let agrees = flags & FLAG_DESCRIPTOR != 0
         || (header.u32(14) == record.crc32
             && extras.widen([header.u32(22), header.u32(18)])
                 == Some([record.entry.size, record.compressed_size]));
-    (!agrees).then_some(&OTHER_CONTENTS)
+    (!agrees).then_some(Fault::OtherContents)
 }
 
 fn has_odd_extras(record: &Record, extras: &Extras<'_>) -> bool {

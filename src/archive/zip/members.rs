@@ -12,7 +12,7 @@ use super::directory::Record;
 use super::inflate::{self, Unpacker, WholeInflater};
 use super::local;
 use crate::archive::fatal::Fatal;
-use crate::archive::faults::{Fault, Report};
+use crate::archive::faults::{Detail, Fault, Report};
 use crate::archive::in_flight::Turn;
 use crate::archive::source::{Source, Window};
 use crate::archive::{Contents, Reopen, Visitor};
@@ -45,7 +45,7 @@ impl Slot<'_> {
 struct Outcome<F> {
     index: usize,
     facts: Option<F>,
-    faults: Vec<&'static Fault>,
+    faults: Vec<Fault>,
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ pub fn read<V: Visitor>(
     let mut slots = slots(records, directory_start);
     let first = slots.first().map_or(directory_start, |slot| slot.record.offset.min(slot.end));
     if let Some(fault) = local::check_prefix(first, &mut Window::new(source, &mut Vec::new(), 0))? {
-        report.archive(fault, "");
+        report.archive(fault, Detail::None);
     }
 
     slots.retain(|slot| visitor.audits() || slot.record.is_wanted());
@@ -188,11 +188,7 @@ impl<V: Visitor> Reader<'_, V> {
         Ok(outcome)
     }
 
-    fn visit(
-        &mut self,
-        record: &Record,
-        data: Range<u64>,
-    ) -> io::Result<Result<V::Facts, &'static Fault>> {
+    fn visit(&mut self, record: &Record, data: Range<u64>) -> io::Result<Result<V::Facts, Fault>> {
         let (entry, visitor) = (&record.entry, self.visitor);
         if !record.want.is_whole(entry.size) {
             let packed = Packed { source: self.source, record, data: data.clone() };

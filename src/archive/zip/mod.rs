@@ -13,9 +13,9 @@ mod names;
 mod second_reader;
 
 use super::fatal::Fatal;
-use super::faults::{Fault, Report};
-use super::limits::{MIB, Tally, show_size};
-use super::paths::{self, Tree};
+use super::faults::{Detail, Fault, Report};
+use super::limits::{MIB, Tally};
+use super::paths::Tree;
 use super::source::Source;
 use super::{Files, Visitor, Want};
 use directory::Record;
@@ -23,11 +23,6 @@ use directory::Record;
 /// The public index refuses a zip that is past both of these.
 const INDEX_UNPACKED_SIZE: u64 = 64 * MIB;
 const INDEX_EXPANSION_RATIO: u64 = 50;
-
-const EXPANDS_TOO_FAR: Fault =
-    Fault::refusal("PyPI takes a zip that unpacks to over 64 MiB and 50 times its size for a bomb")
-        .help("leave out the highly repetitive files, or generate them at run time");
-const FOLDER_TWICE: Fault = Fault::refusal("is a folder that is stored twice, which PyPI refuses");
 
 pub fn read<V: Visitor>(
     source: &Source,
@@ -45,8 +40,8 @@ pub fn read<V: Visitor>(
     }
     let unpacked = tally.unpacked();
     if unpacked > INDEX_UNPACKED_SIZE.max(source.size().saturating_mul(INDEX_EXPANSION_RATIO)) {
-        let sizes = format!("{} from {}", show_size(unpacked), show_size(source.size()));
-        report.archive(&EXPANDS_TOO_FAR, &sizes);
+        let sizes = Detail::Expansion { unpacked, packed: source.size() };
+        report.archive(Fault::ExpandsTooFar, sizes);
     }
 
     let (facts, is_confirmed) = rayon::join(
@@ -60,7 +55,7 @@ pub fn read<V: Visitor>(
     );
     let facts = facts?;
     if !is_confirmed && !report.has_errors() {
-        report.archive(&second_reader::DISAGREES, "");
+        report.archive(Fault::Disagrees, Detail::None);
     }
     let files = records.into_iter().zip(facts).filter(|(record, _)| !record.is_folder);
     Ok(files.map(|(record, facts)| (record.entry, facts)).collect())
@@ -69,7 +64,7 @@ pub fn read<V: Visitor>(
 fn check_paths(records: &[Record], report: &mut Report) {
     let tree = Tree::new(records.iter().map(|record| (&*record.entry.path, record.is_folder)));
     for group in tree.duplicates() {
-        let fault = if group[0].is_folder { &FOLDER_TWICE } else { &paths::DUPLICATE };
+        let fault = if group[0].is_folder { Fault::FolderTwice } else { Fault::Duplicate };
         report.member(fault, group[0].path);
     }
     tree.check_conflicts(report);

@@ -1,22 +1,7 @@
 //! Decodes a member's stored name.
 
 use super::fields::{Extras, FLAG_UTF8, Fields};
-use crate::archive::faults::{Fault, Report, clip};
-
-const RENAME: &str = "rename the file";
-
-const NOT_UTF8: Fault = Fault::error(
-    "has a name that is marked as UTF-8 and is not, so Python cannot open the archive",
-)
-.help(RENAME);
-const UNMARKED_UTF8: Fault =
-    Fault::error("has a name that is not marked as UTF-8, so Python unpacks it as another").habit();
-const LEGACY_ENCODING: Fault =
-    Fault::refusal("has a name that is not stored as UTF-8, which PyPI refuses").habit();
-const CONTROL_CHARACTER: Fault =
-    Fault::refusal("has a control character in its name, which PyPI refuses").help(RENAME);
-const SECOND_NAME: Fault =
-    Fault::error("has a second name in a Unicode path field, which only some readers use");
+use crate::archive::faults::{Detail, Fault, Report};
 
 /// The upper half of code page 437, which a name is in unless it is marked as UTF-8.
 const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
@@ -28,26 +13,26 @@ pub fn decode(stored: &[u8], flags: u16, extras: &Extras<'_>, report: &mut Repor
     let name = match str::from_utf8(stored) {
         Ok(name) if is_marked || name.is_ascii() => name.to_owned(),
         Ok(name) => {
-            report.member_with(&UNMARKED_UTF8, name, &format!("`{}`", clip(&from_cp437(stored))));
+            report.member_with(Fault::UnmarkedUtf8, name, Detail::Path(from_cp437(stored)));
             name.to_owned()
         }
         Err(_) if is_marked => {
             let name = String::from_utf8_lossy(stored).into_owned();
-            report.member(&NOT_UTF8, &name);
+            report.member(Fault::ZipNotUtf8, &name);
             name
         }
         Err(_) => {
             let name = from_cp437(stored);
-            report.member(&LEGACY_ENCODING, &name);
+            report.member(Fault::LegacyEncoding, &name);
             name
         }
     };
     if stored.iter().any(|byte| byte.is_ascii_control() && *byte != 0) {
-        report.member(&CONTROL_CHARACTER, &name);
+        report.member(Fault::ControlCharacter, &name);
     }
     if let Some(other) = unicode_path(stored, extras).filter(|other| *other != name.as_bytes()) {
-        let other = clip(&String::from_utf8_lossy(other));
-        report.member_with(&SECOND_NAME, &name, &format!("`{other}`"));
+        let other = String::from_utf8_lossy(other).into_owned();
+        report.member_with(Fault::SecondName, &name, Detail::Path(other));
     }
     name
 }

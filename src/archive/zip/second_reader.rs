@@ -8,12 +8,8 @@ use zip::read::{ArchiveOffset, Config};
 
 use super::directory::Record;
 use super::end::Layout;
-use crate::archive::faults::Fault;
 use crate::archive::limits::MIB;
 use crate::archive::source::{Source, Window};
-
-pub const DISAGREES: Fault =
-    Fault::error("the zip is ambiguous: Python and other readers find different members in it");
 
 /// Whether the crate lists the same files. Its refusal proves nothing, as it rejects harmless
 /// fields that installers pass over, so that counts as agreement.

@@ -1,7 +1,7 @@
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::rules::{Check, Report, Rule};
+use crate::rules::{Check, Report, Rule, invalid_archive};
 
 pub const RULE: Rule = Rule {
     name: "index-refusal",
@@ -27,5 +27,6 @@ Ignore this rule if you publish to a private index.",
 };
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
-    report.extend(dist.artifact.refusals.iter().chain(&dist.artifact.spec.refusals).cloned());
+    report.extend(dist.artifact.refusals.iter().map(invalid_archive::problem));
+    report.extend(dist.artifact.spec.refusals.iter().cloned());
 }
