@@ -1,5 +1,6 @@
 //! Something wrong with an artifact, before a rule and a level are put to it.
 
+use crate::packaging::defect::Located;
 use crate::rules::Rule;
 
 /// One occurrence of a defect. Occurrences with the same subject and cause become one finding.
@@ -38,6 +39,16 @@ pub struct Step {
     /// `None` where no statement leads on: a parent's initializer runs before its children.
     pub line: Option<u32>,
     pub excerpt: Option<String>,
+}
+
+impl From<Located<Problem>> for Problem {
+    fn from(Located { defect, member, line }: Located<Problem>) -> Self {
+        let problem = Self { member, ..defect };
+        match line {
+            Some((line, text)) => problem.line(line, text),
+            None => problem,
+        }
+    }
 }
 
 impl Problem {

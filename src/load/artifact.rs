@@ -9,8 +9,8 @@ use super::{InstalledProject, ReadPlan};
 use crate::archive::fatal::Fatal;
 use crate::archive::{self, Contents, Defect, Entry, Format, Listing, Visitor, Want};
 use crate::build_config::BuildConfig;
-use crate::findings::Problem;
 use crate::member::{Documents, Kind, Member, Members, Sha256};
+use crate::packaging::defect::{Located, RecordDefect};
 use crate::packaging::{Algorithm, ProjectName, Spec, StatedVersion};
 
 /// A file that is named like an artifact.
@@ -65,7 +65,7 @@ pub struct Artifact {
     /// Why the public index would refuse it as an archive.
     pub refusals: Vec<Defect>,
     /// RECORD against the members, if digests were needed.
-    pub record_problems: Vec<Problem>,
+    pub record_defects: Vec<Located<RecordDefect>>,
     /// The members that were needed and could not be read, sorted.
     unread: Vec<String>,
 }
@@ -125,7 +125,7 @@ impl Artifact {
             path_files: Vec::new(),
             defects: Vec::new(),
             refusals: Vec::new(),
-            record_problems: Vec::new(),
+            record_defects: Vec::new(),
             unread: Vec::new(),
         }
     }
@@ -226,7 +226,7 @@ impl Artifact {
                 let files = listing.into_iter().flat_map(|listing| listing.files);
                 let digests =
                     files.filter_map(|(entry, digest)| Some((entry.path, digest??))).collect();
-                self.record_problems = record.verify(&self.members, &digests);
+                self.record_defects = record.verify(&self.members, &digests);
             }
             Err(fatal) => self.defects.push(fatal.into()),
         }

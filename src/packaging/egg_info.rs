@@ -1,10 +1,10 @@
 //! The `.egg-info` folder that setuptools leaves in an sdist. It holds the entry points, which
 //! PKG-INFO never does, and the requirements, which PKG-INFO long did not.
 
+use super::defect::{Located, Violation};
 use super::entry_points::EntryPointsFile;
 use super::spec::Source;
 use super::{Metadata, Requirement, Spec, clip, normalize, text};
-use crate::findings::Problem;
 use crate::member::{file_name, parent};
 
 const SUFFIX: &str = ".egg-info";
@@ -35,10 +35,11 @@ pub(super) fn supplement(spec: &mut Spec, source: &Source) {
     match source.documents.get(&member) {
         Some(bytes) => {
             let text = String::from_utf8_lossy(bytes);
-            let (text, overlong) = text::bounded(&member, &text, text::MOST_ITEMS);
+            let (text, overlong) = text::bounded(&text, text::MOST_ITEMS);
             metadata.requires_known = is_static && overlong.is_none();
+            spec.violations.extend(text::violations(&member, [overlong]));
             metadata.requires_member = member;
-            spec.problems.extend(read_requires(metadata, text).into_iter().chain(overlong));
+            spec.violations.extend(read_requires(metadata, text));
         }
         // setuptools writes no such file for a project that requires nothing.
         None => metadata.requires_known = is_static && source.members.find(&member).is_none(),
@@ -46,10 +47,10 @@ pub(super) fn supplement(spec: &mut Spec, source: &Source) {
 }
 
 /// Each section is headed `[extra]`, `[:marker]` or `[extra:marker]`.
-fn read_requires(metadata: &mut Metadata, text: &str) -> Vec<Problem> {
+fn read_requires(metadata: &mut Metadata, text: &str) -> Vec<Located<Violation>> {
     // A heading is repeated in each of its requirements, so its length must be bounded.
     const LONGEST_HEADING: usize = 1024;
-    let mut problems = Vec::new();
+    let mut violations = Vec::new();
     let mut condition = String::new();
     for (line, number) in text::lines(text).map(str::trim).zip(1..) {
         if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
@@ -66,18 +67,17 @@ fn read_requires(metadata: &mut Metadata, text: &str) -> Vec<Problem> {
             };
             metadata.extras.extend((!extra.is_empty()).then_some(extra));
         } else if !line.is_empty() && !line.starts_with('#') {
-            let (requirement, problem) = Requirement::read(&conditioned(line, &condition), number);
+            let (requirement, violation) =
+                Requirement::read(&conditioned(line, &condition), number);
             metadata.requires_known &= requirement.is_some();
             metadata.requires.extend(requirement);
-            let place = |problem: Problem| {
-                problem.member(&metadata.requires_member).line(number, clip(line))
-            };
-            problems.extend(problem.map(place));
+            let place = |it| Located::at(it, &metadata.requires_member, number, clip(line));
+            violations.extend(violation.map(place));
         }
     }
     metadata.extras.sort();
     metadata.extras.dedup();
-    problems
+    violations
 }
 
 fn conditioned(line: &str, condition: &str) -> String {

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::defect::{EntryPointFault, Located, Refusal, Violation};
 use super::name::{has_keyword, is_dotted_words, is_word};
 use super::requirement::split_extras;
 use super::{clip, text};
-use crate::findings::Problem;
 
 const SCRIPT_GROUPS: [&str; 2] = ["console_scripts", "gui_scripts"];
 
@@ -69,17 +69,17 @@ impl Target {
 #[derive(Default)]
 pub(super) struct EntryPointsFile {
     pub entries: Vec<EntryPoint>,
-    pub problems: Vec<Problem>,
-    pub refusals: Vec<Problem>,
+    pub violations: Vec<Located<Violation>>,
+    pub refusals: Vec<Located<Refusal>>,
 }
 
 impl EntryPointsFile {
     /// Reads as `importlib.metadata` does: indentation means nothing, and only `=` separates.
     pub fn parse(member: &str, bytes: &[u8]) -> Self {
-        let (text, undecodable) = text::decode(member, bytes);
-        let (text, overlong) = text::bounded(member, &text, text::MOST_ITEMS);
+        let (text, undecodable) = text::decode(bytes);
+        let (text, overlong) = text::bounded(&text, text::MOST_ITEMS);
         let mut file = Self {
-            problems: Vec::from_iter(undecodable.into_iter().chain(overlong)),
+            violations: text::violations(member, [undecodable, overlong]),
             ..Self::default()
         };
         let mut group = None;
@@ -89,38 +89,33 @@ impl EntryPointsFile {
             if line.is_empty() || line.starts_with(['#', ';']) {
                 continue;
             }
-            let place = |problem: Problem| problem.member(member).line(number, clip(line));
+            let place =
+                |fault| Located::at(Violation::EntryPoint(fault), member, number, clip(line));
+            let refuse = |refusal| Located::at(refusal, member, number, clip(line));
             if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 // Each entry holds a copy of its group's name, so its length is bounded.
                 group = Some(clip(name));
-                file.problems.extend(group_fault(name).map(place));
+                file.violations.extend(group_fault(name).map(place));
                 if !groups.insert(name) {
-                    file.refusals.push(place(repeated("group", name)));
+                    file.refusals.push(refuse(Refusal::RepeatedGroup(name.into())));
                 }
                 continue;
             }
             let pair = line.split_once('=').map(|(name, value)| (name.trim(), value.trim()));
             let pair = pair.filter(|(name, _)| !name.is_empty() && !name.starts_with('['));
             let (Some(group), Some((name, value))) = (&group, pair) else {
-                let fault = if pair.is_some() {
-                    "before any `[group]`"
-                } else {
-                    "that is not `name = target`"
-                };
-                let problem = Problem::new(
-                    "entry_points.txt",
-                    format!("`entry_points.txt` has a line {fault}"),
-                );
-                file.problems
-                    .push(place(problem.help("write `name = module:object` below a `[group]`")));
+                file.violations.push(place(match pair {
+                    Some(_) => EntryPointFault::BeforeAnyGroup,
+                    None => EntryPointFault::MalformedLine,
+                }));
                 continue;
             };
             let entry = EntryPoint::new(group, name, value, member, number);
             let earlier = values.insert((group.clone(), name), value);
-            if let Some(problem) = script_fault(&entry, earlier) {
-                file.problems.push(place(problem));
+            if let Some(fault) = script_fault(&entry, earlier) {
+                file.violations.push(place(fault));
             } else if let Some(refusal) = entry_refusal(&entry, earlier.is_some()) {
-                file.refusals.push(place(refusal));
+                file.refusals.push(refuse(refusal));
             }
             file.entries.push(entry);
         }
@@ -128,48 +123,30 @@ impl EntryPointsFile {
     }
 }
 
-fn group_fault(group: &str) -> Option<Problem> {
+fn group_fault(group: &str) -> Option<EntryPointFault> {
     let meant = group.trim().to_lowercase().replace('-', "_");
-    let problem = |fault| {
-        Problem::new(clip(group), format!("the entry point group `{}` {fault}", clip(group)))
-    };
     if meant != group && SCRIPT_GROUPS.contains(&meant.as_str()) {
-        return Some(problem("creates no scripts").help(format!("spell it `{meant}`")));
+        return Some(EntryPointFault::MisspeltScriptGroup { group: group.into(), meant });
     }
-    // Whoever loads the group chose its name, and `importlib.metadata` finds any name.
-    let is_loadable = is_dotted_words(&meant);
-    (!is_loadable).then(|| {
-        problem("is not a dotted name").help("use letters, digits, `_` and `.`").doubtful()
-    })
+    (!is_dotted_words(&meant)).then(|| EntryPointFault::UndottedGroup(group.into()))
 }
 
-fn script_fault(entry: &EntryPoint, earlier_value: Option<&str>) -> Option<Problem> {
-    let (fault, help) = match earlier_value {
+fn script_fault(entry: &EntryPoint, earlier_value: Option<&str>) -> Option<EntryPointFault> {
+    let fault = match earlier_value {
         _ if !entry.is_script() => return None,
-        _ if entry.name.contains(['/', '\\']) => ("is named with a path", "use a plain file name"),
-        Some(earlier) if earlier != entry.value => ("has two different targets", "remove one"),
+        _ if entry.name.contains(['/', '\\']) => EntryPointFault::ScriptWithPath,
+        Some(earlier) if earlier != entry.value => EntryPointFault::TwoTargets,
         _ => return None,
     };
-    let name = clip(&entry.name);
-    Some(Problem::new(&name, format!("the script `{name}` {fault}")).help(help))
+    Some(fault(entry.name.clone()))
 }
 
-fn entry_refusal(entry: &EntryPoint, is_repeated: bool) -> Option<Problem> {
+fn entry_refusal(entry: &EntryPoint, is_repeated: bool) -> Option<Refusal> {
     if is_repeated {
-        return Some(repeated("name", &entry.name));
+        return Some(Refusal::RepeatedEntryPoint(entry.name.clone()));
     }
     let is_plain = entry.name.chars().all(|c| is_word(c) || ".-".contains(c));
-    (entry.is_script() && !is_plain).then(|| {
-        let name = clip(&entry.name);
-        Problem::new(&name, format!("PyPI refuses the script name `{name}`"))
-            .help("use only letters, digits, `_`, `.` and `-`")
-    })
-}
-
-fn repeated(what: &str, name: &str) -> Problem {
-    let name = clip(name);
-    Problem::new(&name, format!("PyPI refuses the repeated entry point {what} `{name}`"))
-        .help("declare it once")
+    (entry.is_script() && !is_plain).then(|| Refusal::ScriptName(entry.name.clone()))
 }
 
 #[cfg(test)]
@@ -213,6 +190,6 @@ mod tests {
         let read: Vec<_> =
             file.entries.iter().map(|entry| (entry.name.as_str(), entry.line)).collect();
         assert_eq!(read, [("a", 4), ("A", 5)]);
-        assert!(file.problems.is_empty() && file.refusals.is_empty());
+        assert!(file.violations.is_empty() && file.refusals.is_empty());
     }
 }

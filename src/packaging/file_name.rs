@@ -1,9 +1,9 @@
 //! The names of wheel and sdist files, and of the folders that repeat them.
 
+use super::defect::FileNameFault;
 use super::requirement::is_valid_name;
 use super::version::same_version;
-use super::{Tag, Version, clip, normalize};
-use crate::findings::Problem;
+use super::{Tag, Version, normalize};
 use crate::member::Kind;
 
 /// The best reading of a file name, valid or not.
@@ -17,7 +17,7 @@ pub(super) struct FileName<'a> {
     pub build: Option<&'a str>,
     pub tags: Vec<Tag>,
     /// Why it is invalid.
-    fault: Option<String>,
+    pub fault: Option<FileNameFault>,
 }
 
 impl<'a> FileName<'a> {
@@ -43,7 +43,7 @@ impl<'a> FileName<'a> {
             [name, version, _, _, _] => (name, version, None),
             [name, version, build, _, _, _] => (name, version, Some(build)),
             _ => {
-                let fault = Some("it needs five or six parts between hyphens".into());
+                let fault = Some(FileNameFault::Parts);
                 let version = parts.get(1).copied().unwrap_or_default();
                 return Self { name: parts[0], version, fault, ..Self::default() };
             }
@@ -51,15 +51,15 @@ impl<'a> FileName<'a> {
         let tag_set = parts[parts.len() - 3..].join("-");
         let tags: Vec<Tag> = Tag::expand(&tag_set).into_iter().flatten().collect();
         let fault = if !is_valid_name(name) || name.contains("__") {
-            Some(format!("`{name}` is not a valid project name"))
-        } else if let Err(reason) = version.parse::<Version>() {
-            Some(reason)
+            Some(FileNameFault::Name(name.into()))
+        } else if version.parse::<Version>().is_err() {
+            Some(FileNameFault::Version(version.into()))
         } else if let Some(build) =
             build.filter(|tag| !tag.starts_with(|c: char| c.is_ascii_digit()))
         {
-            Some(format!("the build tag `{build}` does not start with a digit"))
+            Some(FileNameFault::Build(build.into()))
         } else {
-            tags.is_empty().then(|| format!("`{tag_set}` is not a set of tags"))
+            tags.is_empty().then_some(FileNameFault::Tags(tag_set))
         };
         let stem = &base[..name.len() + 1 + version.len()];
         Self { stem, name, version, build, tags, fault, ..Self::default() }
@@ -69,23 +69,12 @@ impl<'a> FileName<'a> {
     fn sdist(stem: &'a str) -> Self {
         let split = splits(stem).find(|(_, version)| version.parse::<Version>().is_ok());
         let (name, version) = split.or_else(|| stem.rsplit_once('-')).unwrap_or((stem, ""));
-        let fault = version.is_empty().then(|| "it has no version".into());
+        let fault = version.is_empty().then_some(FileNameFault::NoVersion);
         Self { stem, name, version, fault, ..Self::default() }
     }
 
     pub fn is_valid(&self) -> bool {
         self.fault.is_none()
-    }
-
-    pub fn problem(&self, kind: Kind) -> Option<Problem> {
-        let pattern = match kind {
-            Kind::Wheel => "{name}-{version}(-{build})-{python}-{abi}-{platform}.whl",
-            Kind::Sdist => "{name}-{version}.tar.gz",
-        };
-        let message =
-            format!("the {}'s file name is invalid: {}", kind.name(), self.fault.as_ref()?);
-        let help = format!("keep the name that the build gave it: `{pattern}`");
-        Some(Problem::new(clip(self.whole), message).help(help))
     }
 }
 
@@ -119,15 +108,14 @@ mod tests {
     #[test]
     fn says_why_a_wheel_name_is_invalid() {
         for (name, reason) in [
-            ("acme.whl", "five or six"),
-            ("é.whl", "five or six"),
-            ("a__b-1-py3-none-any.whl", "project name"),
-            ("acme-kernel-1.0-py3-none-any.whl", "`kernel` is not a valid version"),
-            ("acme-1.0-b1-py3-none-any.whl", "build tag"),
-            ("acme-1.0-py3-none-any (1).whl", "set of tags"),
+            ("acme.whl", FileNameFault::Parts),
+            ("é.whl", FileNameFault::Parts),
+            ("a__b-1-py3-none-any.whl", FileNameFault::Name("a__b".into())),
+            ("acme-kernel-1.0-py3-none-any.whl", FileNameFault::Version("kernel".into())),
+            ("acme-1.0-b1-py3-none-any.whl", FileNameFault::Build("b1".into())),
+            ("acme-1.0-py3-none-any (1).whl", FileNameFault::Tags("py3-none-any (1)".into())),
         ] {
-            let problem = FileName::parse(Kind::Wheel, name).problem(Kind::Wheel).unwrap();
-            assert!(problem.message.contains(reason), "{}", problem.message);
+            assert_eq!(FileName::parse(Kind::Wheel, name).fault, Some(reason));
         }
     }
 

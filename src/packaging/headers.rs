@@ -1,11 +1,11 @@
 //! The email-header format of METADATA, PKG-INFO and WHEEL. The only module that calls `mailparse`.
 //!
 //! The format is whatever Python's `email.parser` reads. `mailparse` reads on where Python stops,
-//! and decodes what Python leaves alone. So the lines are grouped here by Python's rules, and the
-//! crate splits one well-formed header at a time, through its raw accessors.
+//! and decodes what Python leaves alone. So the block is first cut down to the lines that Python
+//! takes for headers, and the crate's result is read through its raw accessors.
 
+use super::defect::Located;
 use super::text::{clip, is_blank, lines};
-use crate::findings::Problem;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
@@ -21,11 +21,14 @@ impl Field {
         self.name.eq_ignore_ascii_case(name)
     }
 
-    /// Points a problem at this field.
-    pub fn locate(&self, member: &str, problem: Problem) -> Problem {
-        problem
-            .member(member)
-            .line(self.line, format!("{}: {}", clip(&self.name), clip(&self.value)))
+    /// Points a defect at this field.
+    pub fn locate<T>(&self, member: &str, defect: T) -> Located<T> {
+        Located::at(
+            defect,
+            member,
+            self.line,
+            format!("{}: {}", clip(&self.name), clip(&self.value)),
+        )
     }
 }
 
@@ -42,43 +45,45 @@ pub struct Headers<'a> {
 impl<'a> Headers<'a> {
     pub fn parse(text: &'a str) -> Self {
         let mut headers = Self::default();
-        // The offset and line of the header that the next indented line would continue.
-        let mut open: Option<(usize, u32)> = None;
+        let (mut block, mut starts) = (String::new(), Vec::new());
+        // Whether an indented line would continue a header.
+        let mut is_open = false;
         let mut offset = 0;
         let mut number = 1u32;
         let mut separator = 0;
         for line in lines(text) {
             if !line.starts_with([' ', '\t']) {
-                headers.fields.extend(open.take().and_then(|(at, n)| field(&text[at..offset], n)));
-                match header_name(line) {
-                    // Python passes over an envelope line and a header with no name.
-                    _ if line.starts_with("From ") || line.starts_with(':') => {}
-                    Some(_) => open = Some((offset, number)),
-                    None => {
-                        headers.ended_early = !is_blank(line);
-                        separator = if headers.ended_early { 0 } else { line.len() };
-                        break;
-                    }
+                // A lone CR ends a header for Python, and not for the crate.
+                block.extend(block.ends_with('\r').then_some('\n'));
+                // Python passes over an envelope line and a header with no name.
+                is_open = !line.starts_with("From ") && !line.starts_with(':');
+                if is_open && header_name(line).is_none() {
+                    headers.ended_early = !is_blank(line);
+                    separator = if headers.ended_early { 0 } else { line.len() };
+                    break;
                 }
+                starts.extend(is_open.then_some(number));
             }
+            block.extend(is_open.then_some(line));
             offset += line.len();
             number = number.saturating_add(1);
         }
-        headers.fields.extend(open.and_then(|(at, n)| field(&text[at..offset], n)));
+        let (parsed, _) = mailparse::parse_headers(block.as_bytes()).unwrap_or_default();
+        headers.fields =
+            parsed.iter().zip(starts).map(|(header, line)| field(header, line)).collect();
         headers.body = &text[offset + separator..];
         headers.body_line = number.saturating_add(u32::from(separator > 0));
         headers
     }
 }
 
-fn field(header: &str, line: u32) -> Option<Field> {
-    let (header, _) = mailparse::parse_header(header.as_bytes()).ok()?;
+fn field(header: &mailparse::MailHeader<'_>, line: u32) -> Field {
     let value = String::from_utf8_lossy(header.get_value_raw());
-    Some(Field {
+    Field {
         name: String::from_utf8_lossy(header.get_key_raw()).into_owned(),
         value: value.trim_start_matches([' ', '\t', '\r', '\n']).to_owned(),
         line,
-    })
+    }
 }
 
 /// The name of the header that this line starts, if it starts one.
@@ -90,6 +95,7 @@ pub(super) fn header_name(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::packaging::defect::TextFault;
     use crate::packaging::text::decode;
 
     fn pairs(text: &str) -> Vec<String> {
@@ -111,14 +117,14 @@ mod tests {
     #[test]
     fn a_byte_order_mark_hides_every_header() {
         assert!(pairs("\u{feff}A: 1\nB: 2\n").is_empty());
-        let (text, problem) = decode("METADATA", b"\xEF\xBB\xBFA: 1");
+        let (text, problem) = decode(b"\xEF\xBB\xBFA: 1");
         assert_eq!(text, "A: 1");
-        assert!(problem.unwrap().message.contains("byte order mark"));
+        assert_eq!(problem, Some(TextFault::ByteOrderMark));
     }
 
     #[test]
     fn invalid_utf8_is_not_taken_for_latin1() {
-        assert!(decode("METADATA", b"A: Zo\xEB").1.unwrap().message.contains("UTF-8"));
+        assert_eq!(decode(b"A: Zo\xEB").1, Some(TextFault::NotUtf8));
     }
 
     #[test]

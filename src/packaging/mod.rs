@@ -1,8 +1,9 @@
 //! The files that the packaging specifications define.
 //!
-//! Readers see what Python's own readers see. They report each fault and carry on with their best
-//! reading, so that one defect does not cause a second finding downstream.
+//! Readers see what Python's own readers see. They return each defect, with no words, and carry on
+//! with their best reading, so that one defect does not cause a second finding downstream.
 
+pub mod defect;
 mod egg_info;
 mod entry_points;
 mod file_name;
@@ -33,3 +34,4 @@ pub use specifier::Specifiers;
 pub use tags::{Impossibility, Tag};
 pub(crate) use text::clip;
 pub use version::{StatedVersion, Version};
+pub use wheel::SCHEMES;

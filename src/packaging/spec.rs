@@ -1,11 +1,11 @@
 //! All that the specified files of one artifact say, and what is wrong with them.
 
+use super::defect::{LayoutFault, Located, Refusal, Violation};
 use super::file_name::{FileName, spells};
 use super::requirement::is_valid_name;
 use super::{
-    EntryPoint, Metadata, ProjectName, Record, StatedVersion, Tag, clip, metadata, sdist, wheel,
+    EntryPoint, Metadata, ProjectName, Record, StatedVersion, Tag, metadata, sdist, wheel,
 };
-use crate::findings::Problem;
 use crate::member::{Documents, Kind, Members};
 use crate::targets::Targets;
 
@@ -32,10 +32,10 @@ pub struct Spec {
     pub tags: Vec<Tag>,
     pub entry_points: Vec<EntryPoint>,
     pub record: Option<Record>,
-    /// Violations of the specifications.
-    pub problems: Vec<Problem>,
-    /// What is legal and yet refused by the public index.
-    pub refusals: Vec<Problem>,
+    /// An sdist with no `pyproject.toml`, of which little is specified.
+    pub is_legacy: bool,
+    pub violations: Vec<Located<Violation>>,
+    pub refusals: Vec<Located<Refusal>>,
 }
 
 /// What the readers of both kinds of artifact work from.
@@ -55,7 +55,8 @@ impl Spec {
     ) -> Self {
         let source = Source { file: FileName::parse(kind, file_name), members, documents };
         let mut spec = Self::named_by(&source.file);
-        spec.problems.extend(source.file.problem(kind));
+        let invalid = |fault| LayoutFault::FileName { kind, name: file_name.into(), fault };
+        spec.note(source.file.fault.clone().map(invalid));
         match kind {
             Kind::Wheel => wheel::read(&mut spec, &source),
             Kind::Sdist => sdist::read(&mut spec, &source, top_folder),
@@ -88,6 +89,11 @@ impl Spec {
         }
     }
 
+    /// Records faults that are in no one file.
+    pub(super) fn note(&mut self, faults: impl IntoIterator<Item = LayoutFault>) {
+        self.violations.extend(faults.into_iter().map(Violation::Layout).map(Located::anywhere));
+    }
+
     /// Takes the name and version from the metadata, where they are valid.
     pub(super) fn adopt(&mut self, metadata: Metadata, file: &FileName) {
         let has_name = is_valid_name(metadata.name());
@@ -105,14 +111,8 @@ impl Spec {
                 true => ("Name", file.name, &*self.display_name),
                 false => ("Version", file.version, &*self.version),
             };
-            let message = format!(
-                "`{field}` is `{}`, but the file name says `{}`",
-                clip(stated),
-                clip(named)
-            );
-            let problem =
-                Problem::new(field, message).help("rebuild the file instead of renaming it");
-            self.problems.push(metadata.locate(field, problem));
+            let fault = LayoutFault::Renamed { field, stated: stated.into(), named: named.into() };
+            self.violations.push(metadata.locate(field, Violation::Layout(fault)));
         }
         self.metadata = Some(metadata);
     }
@@ -122,21 +122,20 @@ impl Spec {
         spells(stem, &self.name, &self.version)
     }
 
-    /// Reports a folder whose name should spell the release's. One that follows the file name
+    /// The fault of a folder whose name should spell the release's. One that follows the file name
     /// passes, because the file name's own mismatch is the finding.
-    pub(super) fn misnamed(&self, folder: &str, suffix: &str, file: &FileName) -> Option<Problem> {
+    pub(super) fn misnamed(
+        &self,
+        folder: &str,
+        suffix: &str,
+        file: &FileName,
+    ) -> Option<LayoutFault> {
         let stem = folder.strip_suffix(suffix).unwrap_or(folder);
         let passes =
             stem == file.stem || self.is_spelled_by(stem) || spells(stem, file.name, file.version);
-        (!passes).then(|| {
-            let expected =
-                clip(&format!("{}-{}{suffix}", super::name::escape(&self.name), self.version));
-            let message = format!(
-                "the folder `{}` does not match the release's name and version",
-                clip(folder)
-            );
-            Problem::new(clip(folder), message)
-                .help(format!("rebuild, so that it is named `{expected}`"))
+        (!passes).then(|| LayoutFault::MisnamedFolder {
+            folder: folder.into(),
+            expected: format!("{}-{}{suffix}", super::name::escape(&self.name), self.version),
         })
     }
 }

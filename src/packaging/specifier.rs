@@ -195,6 +195,32 @@ impl FromStr for Specifiers {
 }
 
 impl Specifiers {
+    /// `None` for `===`, whose text the crate does not keep, and for a huge number.
+    pub(super) fn from_parsed(parsed: &pep440_rs::VersionSpecifiers) -> Option<Self> {
+        use pep440_rs::Operator as Parsed;
+        let specifier = |parsed: &pep440_rs::VersionSpecifier| {
+            let version = Version::from_parsed(parsed.version())?;
+            let operator = match parsed.operator() {
+                Parsed::Equal => Operator::Equal,
+                Parsed::NotEqual => Operator::NotEqual,
+                Parsed::TildeEqual => Operator::Compatible,
+                Parsed::LessThanEqual => Operator::AtMost,
+                Parsed::GreaterThanEqual => Operator::AtLeast,
+                Parsed::LessThan => Operator::Below,
+                Parsed::GreaterThan => Operator::Above,
+                Parsed::ExactEqual => return None,
+                star @ (Parsed::EqualStar | Parsed::NotEqualStar) => {
+                    return Some(Specifier::Prefix {
+                        equal: *star == Parsed::EqualStar,
+                        prefix: version,
+                    });
+                }
+            };
+            Some(Specifier::Compare(operator, version))
+        };
+        parsed.iter().map(specifier).collect::<Option<_>>().map(Self)
+    }
+
     /// What the author of an invalid value such as `>=3.6.*`, `3.8` or `>=3.6 <4` meant.
     pub(super) fn repair(text: &str) -> Self {
         let mut specifiers = Vec::new();

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use super::defect::{MetadataFault, TextFault, ValueFault, Violation};
 use super::*;
 use crate::member::{Kind, Member, Members};
 use crate::targets::{Python, Targets, Truth};
@@ -87,7 +88,11 @@ fn requirements_that_python_never_sees_are_reported_and_unknown() {
         let text = format!("{NEW}{cut}Requires-Dist: a\n");
         let (metadata, problems) = Metadata::parse("METADATA", text.as_bytes());
         assert!(metadata.requires.is_empty() && !metadata.requires_known);
-        assert!(matches!(&problems[..], [only] if !only.doubtful && only.line == Some(line)));
+        let [only] = &problems[..] else { panic!("{problems:?}") };
+        let fault =
+            MetadataFault::EndsEarly { at_stray_line: line == 5, hidden: Some("Requires-Dist") };
+        assert_eq!(only.defect, Violation::Metadata(fault));
+        assert_eq!(only.line.as_ref().unwrap().0, line);
     }
 }
 
@@ -104,7 +109,12 @@ fn an_empty_import_name_says_that_there_is_nothing_to_import() {
 #[test]
 fn a_trailing_space_makes_a_name_invalid() {
     let (_, problems) = Metadata::parse("METADATA", NEW.replace("Kernel", "Kernel ").as_bytes());
-    assert!(matches!(&problems[..], [only] if only.subject == "Name"));
+    let fault = MetadataFault::Value {
+        field: "Name",
+        value: "Acme.Kernel ".into(),
+        fault: ValueFault::Name,
+    };
+    assert!(matches!(&problems[..], [only] if only.defect == Violation::Metadata(fault)));
 }
 
 #[test]
@@ -112,9 +122,13 @@ fn only_the_description_may_be_endless() {
     let problems = |text: String| Metadata::parse("METADATA", text.as_bytes()).1;
     assert_eq!(problems(format!("{NEW}\n{}", "a,\n".repeat(text::MOST_ITEMS))), []);
     let endless = problems(format!("{NEW}Requires-Dist: a{}", ">=1,".repeat(text::MOST_ITEMS)));
-    assert!(matches!(&endless[..], [only] if only.message.contains("too many")));
+    assert!(
+        matches!(&endless[..], [only] if only.defect == Violation::Text(TextFault::TooLong(text::MOST_ITEMS)))
+    );
     let endless = problems(format!("{NEW}Requires-Python: {}", ">=3,".repeat(2000)));
-    assert!(matches!(&endless[..], [only] if only.message.contains("too long")));
+    assert!(
+        matches!(&endless[..], [only] if only.defect == Violation::Metadata(MetadataFault::LongRequiresPython(4096)))
+    );
 }
 
 /// Fragments of every grammar that is read here, to be thrown together.
@@ -146,7 +160,7 @@ proptest! {
             ("a-1.dist-info/entry_points.txt", &text),
         ]);
         let sdist = read(Kind::Sdist, &name, &[("PKG-INFO", OLD), (REQUIRES, &text)]);
-        for problem in [&wheel, &sdist].iter().flat_map(|spec| spec.problems.iter().chain(&spec.refusals)) {
+        for problem in [&wheel, &sdist].into_iter().flat_map(crate::rules::worded_defects) {
             prop_assert!(problem.help.is_some(), "{problem:?}");
         }
     }

@@ -2,38 +2,38 @@
 
 use std::borrow::Cow;
 
-use crate::findings::Problem;
-use crate::member::file_name;
+use super::defect::{Located, TextFault, Violation};
 
 /// Lines and comma-separated items in one file other than RECORD. The largest real files have a
 /// few thousand, and each costs far more memory than its bytes.
 pub const MOST_ITEMS: usize = 200_000;
 
 /// Decodes a file that must be UTF-8 with no byte order mark, and says so if it is not.
-pub fn decode<'a>(member: &str, bytes: &'a [u8]) -> (Cow<'a, str>, Option<Problem>) {
-    let name = file_name(member);
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<TextFault>) {
     let stripped = bytes.strip_prefix(b"\xEF\xBB\xBF");
-    let bytes = stripped.unwrap_or(bytes);
-    let text = String::from_utf8_lossy(bytes);
+    let text = String::from_utf8_lossy(stripped.unwrap_or(bytes));
     let fault = match text {
-        _ if stripped.is_some() => "starts with a byte order mark, which Python reads as text",
-        Cow::Owned(_) => "is not valid UTF-8",
-        Cow::Borrowed(_) => return (text, None),
+        _ if stripped.is_some() => Some(TextFault::ByteOrderMark),
+        Cow::Owned(_) => Some(TextFault::NotUtf8),
+        Cow::Borrowed(_) => None,
     };
-    let problem = Problem::new(name, format!("`{name}` {fault}"));
-    (text, Some(problem.help("write it as UTF-8 without a byte order mark").member(member)))
+    (text, fault)
 }
 
-/// The whole lines within the first `most` lines and commas, and a problem if that is not all.
-pub fn bounded<'a>(member: &str, text: &'a str, most: usize) -> (&'a str, Option<Problem>) {
+/// The whole lines within the first `most` lines and commas, and a fault if that is not all.
+pub fn bounded(text: &str, most: usize) -> (&str, Option<TextFault>) {
     let Some(at) = memchr::memchr3_iter(b'\n', b'\r', b',', text.as_bytes()).nth(most) else {
         return (text, None);
     };
-    let name = file_name(member);
-    let message =
-        format!("`{name}` has more than {most} lines and items, which is too many to read");
-    let problem = Problem::new(name, message).help("check the tool that wrote it").member(member);
-    (&text[..text[..at].rfind(['\n', '\r']).unwrap_or(0)], Some(problem))
+    (&text[..text[..at].rfind(['\n', '\r']).unwrap_or(0)], Some(TextFault::TooLong(most)))
+}
+
+/// The faults that [`decode`] and [`bounded`] found in a member.
+pub fn violations<const N: usize>(
+    member: &str,
+    faults: [Option<TextFault>; N],
+) -> Vec<Located<Violation>> {
+    faults.into_iter().flatten().map(|it| Located::in_file(Violation::Text(it), member)).collect()
 }
 
 /// Lines with their endings, which are LF, CRLF and a lone CR.

@@ -1,4 +1,4 @@
-//! Versions (PEP 440). The only module that calls `pep440_rs`.
+//! Versions (PEP 440). All that `pep440_rs` parses or compares goes through here.
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,6 +20,15 @@ impl Version {
     /// A final release such as `3.13.1`. Takes at least one number.
     pub(super) fn final_release<const N: usize>(numbers: [u64; N]) -> Self {
         Self { parsed: pep440_rs::Version::new(numbers), huge: Vec::new() }
+    }
+
+    /// `None` where it has a number that only the parser here can hold.
+    pub(super) fn from_parsed(parsed: &pep440_rs::Version) -> Option<Self> {
+        let others =
+            [Some(parsed.epoch()), parsed.pre().map(|pre| pre.number), parsed.post(), parsed.dev()];
+        let mut numbers = parsed.release().iter().copied().chain(others.into_iter().flatten());
+        let fits = numbers.all(|number| number < 10u64.pow(HUGE.len() as u32 - 1));
+        fits.then(|| Self { parsed: parsed.clone(), huge: Vec::new() })
     }
 
     pub fn is_dev(&self) -> bool {

@@ -80,6 +80,12 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().copied()
 }
 
+/// What the rules say of all that the readers found in an artifact's specified files.
+#[cfg(test)]
+pub fn worded_defects(spec: &crate::packaging::Spec) -> impl Iterator<Item = Problem> {
+    metadata::invalid_metadata::problems(spec).chain(metadata::index_refusal::problems(spec))
+}
+
 pub fn names() -> Vec<&'static str> {
     all().map(|rule| rule.name).collect()
 }

@@ -32,7 +32,7 @@ impl Extensions {
         self.header_count += 1;
         while body.first().is_some_and(|byte| *byte != 0) {
             let (key, value) =
-                take_record(&mut body).ok_or_else(|| Fatal::Corrupt(Corruption::PaxHeader))?;
+                take_record(&mut body).ok_or(Fatal::Corrupt(Corruption::PaxHeader))?;
             self.is_sparse |= key.starts_with(b"GNU.sparse.");
             self.has_conflict |= match key {
                 b"path" => replace(&mut self.path, value),

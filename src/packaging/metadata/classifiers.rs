@@ -2,8 +2,7 @@
 
 use trove_classifiers::Classifier;
 
-use crate::findings::Problem;
-use crate::packaging::clip;
+use crate::packaging::defect::ClassifierFault;
 
 /// Added since the crate's list, which is of 2024.10.16.
 const ADDED: &[&str] = &[
@@ -60,23 +59,17 @@ fn is_known(classifier: &str) -> bool {
     classifier.parse::<Classifier>().is_ok() || ADDED.contains(&classifier)
 }
 
-pub fn refusal(classifier: &str) -> Option<Problem> {
-    const LIST: &str = "choose from PyPI's list of classifiers";
-    let (kind, help) = if DEPRECATED.contains(&classifier) {
-        ("deprecated", LIST)
-    } else if is_known(classifier) {
-        return None;
-    } else if classifier.starts_with("Private ::") {
-        ("private", "remove it to publish; if it is meant to block uploads, ignore this rule")
-    } else {
-        ("unknown", LIST)
+pub fn fault(classifier: &str) -> Option<ClassifierFault> {
+    let is_version = |(parent, last): (&str, &str)| {
+        is_known(parent) && last.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
     };
-    // The list gains each new version of Python and of the frameworks.
-    let may_be_newer = kind == "unknown"
-        && classifier.rsplit_once(" :: ").is_some_and(|(parent, last)| {
-            is_known(parent) && last.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
-        });
-    let name = clip(classifier);
-    let problem = Problem::new(&name, format!("PyPI refuses the {kind} classifier `{name}`"));
-    Some(problem.help(help).doubtful_if(may_be_newer))
+    Some(match classifier {
+        _ if DEPRECATED.contains(&classifier) => ClassifierFault::Deprecated,
+        _ if is_known(classifier) => return None,
+        _ if classifier.starts_with("Private ::") => ClassifierFault::Private,
+        _ if classifier.rsplit_once(" :: ").is_some_and(is_version) => {
+            ClassifierFault::UnknownVersion
+        }
+        _ => ClassifierFault::Unknown,
+    })
 }

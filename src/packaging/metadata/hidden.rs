@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fields;
-use crate::findings::Problem;
-use crate::member::file_name;
+use crate::packaging::defect::{Located, MetadataFault, Violation};
 use crate::packaging::headers::{Headers, header_name};
 use crate::packaging::text::{clip, is_blank, lines};
 
@@ -14,7 +13,7 @@ const TELLING: [&str; 4] = ["Requires-Dist", "Requires-Python", "Provides-Extra"
 #[derive(Default)]
 pub struct Hidden {
     fields: BTreeSet<&'static str>,
-    pub problem: Option<Problem>,
+    pub violation: Option<Located<Violation>>,
 }
 
 impl Hidden {
@@ -34,24 +33,16 @@ impl Hidden {
             );
         }
         let telling = TELLING.into_iter().find(|name| fields.contains(name));
-        let cause = match headers.ended_early {
-            true => "a line that is not a header",
-            false if telling.is_some() => "a blank line",
-            false => return Self::default(),
-        };
-        let effect = match telling.or(fields.first().copied()) {
-            Some(name) => format!("so Python's tools never see the `{name}` after it"),
-            None => "so the rest is read as the description".into(),
-        };
-        let name = file_name(member);
-        let problem = Problem::new(name, format!("{cause} ends the headers of `{name}`, {effect}"))
-            .help(
-                "remove the line break from the field before it, often `description` or `license`",
-            )
-            .member(member)
-            .line(headers.body_line, clip(first.trim_end()))
-            .doubtful_if(fields.is_empty());
-        Self { fields, problem: Some(problem) }
+        if !headers.ended_early && telling.is_none() {
+            return Self::default();
+        }
+        let hidden = telling.or(fields.first().copied());
+        let fault = MetadataFault::EndsEarly { at_stray_line: headers.ended_early, hidden };
+        let (line, text) = (headers.body_line, clip(first.trim_end()));
+        Self {
+            fields,
+            violation: Some(Located::at(Violation::Metadata(fault), member, line, text)),
+        }
     }
 
     pub fn includes(&self, field: &str) -> bool {

@@ -1,9 +1,9 @@
 //! Licence expressions and licence files (PEP 639).
 
 use super::Metadata;
-use crate::findings::Problem;
-use crate::member::file_name;
+use crate::member::{Kind, file_name};
 use crate::packaging::clip;
+use crate::packaging::defect::{Located, MetadataFault, ValueFault, Violation};
 use crate::packaging::spec::Source;
 
 /// Whether a file is named as licence texts are, so that its encoding is worth checking.
@@ -78,23 +78,20 @@ fn exception_id(word: &str) -> Result<&'static str, String> {
     name.ok_or_else(|| format!("`{}` is not a licence exception", clip(word)))
 }
 
-pub fn stated_twice(metadata: &Metadata) -> Option<Problem> {
+pub fn stated_twice(metadata: &Metadata) -> Option<Located<Violation>> {
     metadata.value("License").and(metadata.value("License-Expression"))?;
     // In older metadata the newer field is the fault, and the index's refusal says so.
-    (metadata.spec_version() >= (2, 4)).then(|| {
-        let problem =
-            Problem::new("License", "`License` and `License-Expression` exclude each other");
-        metadata.locate("License", problem.help("keep only the SPDX expression"))
-    })
+    let violation = Violation::Metadata(MetadataFault::TwoLicenseFields);
+    (metadata.spec_version() >= (2, 4)).then(|| metadata.locate("License", violation))
 }
 
-pub fn path_fault(path: &str) -> Option<&'static str> {
+pub fn path_fault(path: &str) -> Option<ValueFault> {
     if path.starts_with('/') || path.get(1..3) == Some(":/") {
-        Some("is an absolute path")
+        Some(ValueFault::AbsolutePath)
     } else if path.contains('\\') {
-        Some("has a backslash, where paths take `/`")
+        Some(ValueFault::Backslash)
     } else {
-        path.split('/').any(|part| part == "..").then_some("leaves the project's folder")
+        path.split('/').any(|part| part == "..").then_some(ValueFault::LeavesProject)
     }
 }
 
@@ -103,7 +100,7 @@ pub(in crate::packaging) fn license_file_faults(
     metadata: &Metadata,
     folder: &str,
     source: &Source,
-) -> Vec<Problem> {
+) -> Vec<Located<Violation>> {
     // Before 2.4 the field was an extension, and each backend put the files where it liked.
     if metadata.spec_version() < (2, 4) {
         return Vec::new();
@@ -115,19 +112,14 @@ pub(in crate::packaging) fn license_file_faults(
         if path_fault(stated).is_some() || !checked.insert(path.clone()) {
             return None;
         }
-        let name = clip(stated);
         if source.members.find(&path).is_none() {
-            let place = if folder.is_empty() { "the sdist" } else { "`.dist-info/licenses`" };
-            let problem = Problem::new(
-                &name,
-                format!("`License-File` names `{name}`, which is not in {place}"),
-            )
-            .help("ship the file, or correct `license-files`; PyPI refuses the upload as it is");
-            return Some(field.locate(&metadata.member, problem));
+            let kind = if folder.is_empty() { Kind::Sdist } else { Kind::Wheel };
+            let fault = MetadataFault::MissingLicenseFile(kind, stated.into());
+            return Some(field.locate(&metadata.member, Violation::Metadata(fault)));
         }
         str::from_utf8(source.documents.get(&path)?).err()?;
-        let problem = Problem::new(&name, format!("the licence file `{name}` is not valid UTF-8"));
-        Some(problem.help("convert it to UTF-8").member(path).doubtful())
+        let fault = MetadataFault::LicenseFileNotUtf8(stated.into());
+        Some(Located::in_file(Violation::Metadata(fault), &path))
     });
     faults.collect()
 }

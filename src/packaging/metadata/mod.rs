@@ -11,10 +11,10 @@ mod validate;
 pub(super) use license::{is_license_text, license_file_faults};
 pub(super) use refusals::refusals;
 
+use super::defect::{Located, MetadataFault, ValueFault, Violation};
 use super::headers::{Field, Headers};
 use super::text;
 use super::{Requirement, Specifiers, Version, clip, normalize};
-use crate::findings::Problem;
 use crate::targets::Targets;
 
 #[derive(Clone, Debug, Default)]
@@ -54,9 +54,9 @@ pub struct RequiresPython {
 }
 
 impl Metadata {
-    pub fn parse(member: &str, bytes: &[u8]) -> (Self, Vec<Problem>) {
-        let (text, undecodable) = text::decode(member, bytes);
-        let (text, overlong) = text::bounded(member, &text, text::MOST_ITEMS);
+    pub fn parse(member: &str, bytes: &[u8]) -> (Self, Vec<Located<Violation>>) {
+        let (text, undecodable) = text::decode(bytes);
+        let (text, overlong) = text::bounded(&text, text::MOST_ITEMS);
         let headers = Headers::parse(text);
         // The description may be as long as it likes.
         let overlong = overlong.filter(|_| headers.body.is_empty());
@@ -71,39 +71,38 @@ impl Metadata {
             descriptions: descriptions.filter(|text| is_stated(text)).count(),
             ..Self::default()
         };
-        let mut problems = Vec::from_iter(undecodable.into_iter().chain(overlong));
+        let mut violations = text::violations(member, [undecodable, overlong]);
         for field in &fields {
-            problems.extend(metadata.take(field).map(|problem| field.locate(member, problem)));
+            violations
+                .extend(metadata.take(field).map(|violation| field.locate(member, violation)));
         }
         metadata.fields = fields;
         metadata.extras.sort();
         metadata.extras.dedup();
-        problems.extend(validate::problems(&metadata, &hidden));
-        problems.extend(hidden.problem);
-        (metadata, problems)
+        violations.extend(validate::violations(&metadata, &hidden));
+        violations.extend(hidden.violation);
+        (metadata, violations)
     }
 
     /// Takes in a field that has a typed form, and says if its value does not parse.
-    fn take(&mut self, field: &Field) -> Option<Problem> {
+    fn take(&mut self, field: &Field) -> Option<Violation> {
         let value = field.value.trim();
         match fields::find(&field.name)?.name {
             "Requires-Dist" => {
-                let (requirement, problem) = Requirement::read(value, field.line);
+                let (requirement, violation) = Requirement::read(value, field.line);
                 self.requires_known &= requirement.is_some() || value.is_empty();
                 self.requires.extend(requirement);
-                return problem;
+                return violation;
             }
             "Requires-Python" if is_stated(value) && self.requires_python.is_none() => {
-                let (requires_python, problem) = RequiresPython::read(value, field.line);
+                let (requires_python, violation) = RequiresPython::read(value, field.line);
                 self.requires_python = Some(requires_python);
-                return problem;
+                return violation;
             }
             "Import-Name" if value.is_empty() => _ = self.import_names.get_or_insert_default(),
             name @ ("Import-Name" | "Import-Namespace") => {
                 let Some(import) = ImportName::parse(value, field.line) else {
-                    let message = format!("`{name}: {}` is not a dotted name", clip(value));
-                    let help = "write a name such as `acme.kernel`, optionally with `; private`";
-                    return Some(Problem::new(name, message).help(help));
+                    return Some(invalid_value(name, value, ValueFault::ImportName));
                 };
                 match name {
                     "Import-Name" => self.import_names.get_or_insert_default().push(import),
@@ -158,11 +157,11 @@ impl Metadata {
         self.all("Dynamic").any(|dynamic| dynamic.value.trim().eq_ignore_ascii_case(field))
     }
 
-    /// Points a problem at the first field of this name, or else at the file.
-    pub fn locate(&self, field: &str, problem: Problem) -> Problem {
+    /// Points a defect at the first field of this name, or else at the file.
+    pub fn locate<T>(&self, field: &str, defect: T) -> Located<T> {
         match self.field(field) {
-            Some(field) => field.locate(&self.member, problem),
-            None => problem.member(&self.member),
+            Some(field) => field.locate(&self.member, defect),
+            None => Located::in_file(defect, &self.member),
         }
     }
 }
@@ -178,15 +177,12 @@ impl ImportName {
 }
 
 impl RequiresPython {
-    fn read(text: &str, line: u32) -> (Self, Option<Problem>) {
+    fn read(text: &str, line: u32) -> (Self, Option<Violation>) {
         // Each specifier is held against many releases of each Python.
         const LONGEST: usize = 4096;
         if text.len() > LONGEST {
-            let message = format!(
-                "`Requires-Python` is longer than {LONGEST} bytes, which is too long to read"
-            );
-            let problem = Problem::new("Requires-Python", message).help("shorten it");
-            return (Self { text: clip(text), line, targets: Targets::ALL }, Some(problem));
+            let violation = Violation::Metadata(MetadataFault::LongRequiresPython(LONGEST));
+            return (Self { text: clip(text), line, targets: Targets::ALL }, Some(violation));
         }
         let parsed = text.parse::<Specifiers>();
         let specifiers = parsed.clone().unwrap_or_else(|_| Specifiers::repair(text));
@@ -194,15 +190,16 @@ impl RequiresPython {
         let admits_older =
             || (0..7).any(|minor| specifiers.admits(&Version::final_release([2, minor])));
         let fault = match parsed {
-            Err(reason) => Some(format!("is invalid: {reason}")),
-            Ok(_) => (targets.is_empty() && !admits_older()).then(|| "admits no Python".into()),
+            Err(reason) => Some(ValueFault::Specifiers(reason)),
+            Ok(_) => (targets.is_empty() && !admits_older()).then_some(ValueFault::NoPython),
         };
-        let problem = fault.map(|fault| {
-            Problem::new("Requires-Python", format!("`Requires-Python: {}` {fault}", clip(text)))
-                .help("set `requires-python` to specifiers such as `>=3.10`")
-        });
-        (Self { text: text.into(), line, targets }, problem)
+        let violation = fault.map(|fault| invalid_value("Requires-Python", text, fault));
+        (Self { text: text.into(), line, targets }, violation)
     }
+}
+
+fn invalid_value(field: &'static str, value: &str, fault: ValueFault) -> Violation {
+    Violation::Metadata(MetadataFault::Value { field, value: value.into(), fault })
 }
 
 /// Older tools wrote `UNKNOWN` for a field that the project left out.

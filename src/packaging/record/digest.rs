@@ -7,7 +7,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sha2::Digest as Hasher;
 
 use crate::member::Sha256;
-use crate::packaging::clip;
+use crate::packaging::defect::RowFault;
 
 /// The algorithms that Python guarantees and that are at least as strong as SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,49 +76,45 @@ pub enum Digest {
 }
 
 impl Digest {
-    /// A digest in the wrong encoding is decoded all the same, so that it can be verified. The
-    /// text completes "RECORD ...".
-    pub fn parse(column: &str) -> (Self, Option<String>) {
+    /// A digest in the wrong encoding is decoded all the same, so that it can be verified.
+    pub fn parse(column: &str) -> (Self, Option<RowFault>) {
         if column.is_empty() {
             return (Self::Absent, None);
         }
-        let unusable = |fault: String| (Self::Unusable, Some(fault));
+        let unusable = |fault| (Self::Unusable, Some(fault));
         let Some((name, text)) = column.split_once('=').filter(|(_, text)| !text.is_empty()) else {
-            return unusable("has a hash that is not `algorithm=digest`".into());
+            return unusable(RowFault::HashSyntax);
         };
         let Some((algorithm, length)) = Algorithm::named(name) else {
             return unusable(match name {
-                "md5" | "sha1" | "sha224" | "sha3_224" => {
-                    format!("uses `{name}`, which is weaker than `sha256`")
-                }
-                _ => format!("uses the hash `{}`, which installers cannot verify", clip(name)),
+                "md5" | "sha1" | "sha224" | "sha3_224" => RowFault::WeakAlgorithm(name.into()),
+                _ => RowFault::UnknownAlgorithm(name.into()),
             });
         };
         let Some((bytes, misspelling)) = decode(text, length) else {
-            return unusable(format!("has a malformed `{name}` digest"));
+            return unusable(RowFault::MalformedDigest(name.into()));
         };
         let digest = match Sha256::try_from(bytes.as_slice()) {
             Ok(bytes) if algorithm == Algorithm::Sha256 => Self::Sha256(bytes),
             _ => Self::Other(algorithm, bytes.into()),
         };
-        let fault =
-            |how| format!("spells digests in {how}, not in URL-safe base64 without padding");
-        (digest, misspelling.map(fault))
+        (digest, misspelling)
     }
 }
 
-fn decode(text: &str, length: usize) -> Option<(Vec<u8>, Option<&'static str>)> {
+fn decode(text: &str, length: usize) -> Option<(Vec<u8>, Option<RowFault>)> {
     if text.len() == 2 * length {
         let digit = |byte: u8| u8::try_from(char::from(byte).to_digit(16)?).ok();
         let pairs = text.as_bytes().chunks_exact(2);
         let bytes = pairs.map(|pair| Some(digit(pair[0])? << 4 | digit(pair[1])?));
-        return Some((bytes.collect::<Option<_>>()?, Some("hexadecimal")));
+        return Some((bytes.collect::<Option<_>>()?, Some(RowFault::Hexadecimal)));
     }
     let (bytes, misspelling) = match URL_SAFE_NO_PAD.decode(text) {
         Ok(bytes) => (bytes, None),
         Err(_) => {
             let repaired = text.trim_end_matches('=').replace('+', "-").replace('/', "_");
-            let how = if text.ends_with('=') { "padded base64" } else { "standard base64" };
+            let how =
+                if text.ends_with('=') { RowFault::PaddedBase64 } else { RowFault::StandardBase64 };
             (URL_SAFE_NO_PAD.decode(repaired).ok()?, Some(how))
         }
     };

@@ -11,12 +11,11 @@ use std::ops::Range;
 pub use digest::Algorithm;
 use digest::Digest;
 
+use super::defect::{Located, RecordDefect, RowFault};
 use super::{clip, text};
-use crate::findings::Problem;
 
 /// Two commas and a CRLF for each member that an archive may have.
 const MOST_ITEMS: usize = 4 * crate::archive::limits::MEMBERS as usize;
-const REBUILD: &str = "rebuild the wheel, or repack it with `wheel pack` after changing its files";
 
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -25,7 +24,7 @@ pub struct Record {
     paths: String,
     rows: Vec<Row>,
     /// One for each kind of fault in the file's own syntax, at its first row.
-    faults: Vec<Problem>,
+    faults: Vec<Located<RecordDefect>>,
     /// It is past the limit, so nothing can be held against its rows.
     is_unread: bool,
 }
@@ -40,18 +39,22 @@ struct Row {
 
 impl Record {
     pub fn parse(member: &str, bytes: &[u8]) -> Self {
-        let (text, undecodable) = text::decode(member, bytes);
-        let (text, overlong) = text::bounded(member, &text, MOST_ITEMS);
+        let (text, undecodable) = text::decode(bytes);
+        let (text, overlong) = text::bounded(&text, MOST_ITEMS);
+        let in_file = |fault| Located::in_file(RecordDefect::Text(fault), member);
         if let Some(overlong) = overlong {
             return Self {
                 member: member.into(),
-                faults: vec![overlong],
+                faults: vec![in_file(overlong)],
                 is_unread: true,
                 ..Self::default()
             };
         }
-        let mut record =
-            Self { member: member.into(), faults: Vec::from_iter(undecodable), ..Self::default() };
+        let mut record = Self {
+            member: member.into(),
+            faults: Vec::from_iter(undecodable.map(in_file)),
+            ..Self::default()
+        };
         let mut reader = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
@@ -77,26 +80,26 @@ impl Record {
 
     fn take(&mut self, columns: &csv::StringRecord, line: u32, text: &str) {
         let columns: Vec<&str> = columns.iter().collect();
-        let mut fault = |what: &str, doubtful: bool| self.note(what, doubtful, line, text);
+        let mut fault = |fault| self.note(fault, line, text);
         let (path, digest, size) = match *columns {
             [path, hash, size] => {
                 let (digest, wrong) = Digest::parse(hash);
-                wrong.inspect(|what| fault(what, false));
+                wrong.into_iter().for_each(&mut fault);
                 let number = size.parse().ok().filter(|_| !size.starts_with('+'));
                 if number.is_none() && !size.is_empty() {
-                    fault("has a size that is not a number", false);
+                    fault(RowFault::Size);
                 }
                 (path.to_owned(), digest, number)
             }
             _ => {
-                fault("has a row without exactly three columns", false);
+                fault(RowFault::Columns);
                 // Too many columns come from an unquoted comma in the path.
                 let path = columns[..columns.len().saturating_sub(2).max(1)].join(",");
                 (path, Digest::Unusable, None)
             }
         };
         if path.contains('\\') {
-            fault("separates folders with `\\` and not `/`", true);
+            fault(RowFault::Backslash);
         }
         let path = path.replace('\\', "/");
         // Rows for folders say nothing, and some tools write them.
@@ -107,14 +110,11 @@ impl Record {
         }
     }
 
-    fn note(&mut self, what: &str, doubtful: bool, line: u32, text: &str) {
+    fn note(&mut self, fault: RowFault, line: u32, text: &str) {
         const MOST_FAULTS: usize = 16;
-        let is_new = |fault: &Problem| !fault.message.ends_with(what);
-        if self.faults.len() < MOST_FAULTS && self.faults.iter().all(is_new) {
-            let problem = Problem::new("RECORD", format!("`RECORD` {what}"))
-                .help("upgrade the tool that wrote the wheel, or repack it with `wheel pack`");
-            self.faults
-                .push(problem.member(&self.member).line(line, clip(text)).doubtful_if(doubtful));
+        let defect = RecordDefect::Row(fault);
+        if self.faults.len() < MOST_FAULTS && self.faults.iter().all(|seen| seen.defect != defect) {
+            self.faults.push(Located::at(defect, &self.member, line, clip(text)));
         }
     }
 

@@ -2,50 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Digest, REBUILD, Record, Row};
-use crate::findings::Problem;
+use super::{Digest, Record, Row};
 use crate::member::{Member, Members};
-use crate::packaging::clip;
+use crate::packaging::defect::{Located, Mismatch, RecordDefect};
 
 /// Up to this many files with one mismatch are findings of their own. More have one cause.
 const MOST_SINGLED_OUT: usize = 5;
 /// The count in such a finding stops here, to bound the memory that it takes.
 const MOST_COUNTED: usize = 100_000;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mismatch {
-    Unlisted,
-    Absent,
-    Hash,
-    Size,
-    NoHash,
-    Conflicting,
-    Repeated,
-    ListedSignature,
-    OwnRow,
-}
-
-impl Mismatch {
-    /// What goes between "RECORD" and the file.
-    fn describe(self) -> &'static str {
-        match self {
-            Self::Unlisted => "does not list",
-            Self::Absent => "lists, but the wheel lacks,",
-            Self::Hash => "has the wrong hash for",
-            Self::Size => "has the wrong size for",
-            Self::NoHash => "has no hash for",
-            Self::Conflicting => "has rows that disagree for",
-            Self::Repeated => "repeats its row for",
-            Self::ListedSignature => "must not list the signature",
-            Self::OwnRow => "needs a row with no hash for",
-        }
-    }
-
-    /// Installers take no notice of these.
-    fn is_harmless(self) -> bool {
-        matches!(self, Self::Repeated | Self::ListedSignature | Self::OwnRow)
-    }
-}
 
 impl Record {
     /// All that is wrong with RECORD, its syntax included. `other_digests` holds the digests that
@@ -54,7 +18,7 @@ impl Record {
         &self,
         members: &Members,
         other_digests: &BTreeMap<String, Vec<u8>>,
-    ) -> Vec<Problem> {
+    ) -> Vec<Located<RecordDefect>> {
         if self.is_unread {
             return self.faults.clone();
         }
@@ -89,17 +53,18 @@ impl Record {
             if others.is_empty() { (Mismatch::OwnRow, own) } else { (Mismatch::Unlisted, others) };
         found.entry(mismatch).or_default().extend(paths.into_iter().map(|path| (path, None)));
 
-        let mut problems = self.faults.clone();
+        let mut defects = self.faults.clone();
         for (mismatch, files) in found {
-            let together = files.len() > MOST_SINGLED_OUT;
-            problems.extend(
-                files
-                    .into_iter()
-                    .take(MOST_COUNTED)
-                    .map(|(path, line)| self.problem(mismatch, path, line, together)),
-            );
+            let is_one_of_many = files.len() > MOST_SINGLED_OUT;
+            defects.extend(files.into_iter().take(MOST_COUNTED).map(|(path, line)| {
+                let defect = RecordDefect::File { mismatch, path: path.into(), is_one_of_many };
+                match line.filter(|_| mismatch == Mismatch::Absent) {
+                    Some(line) => Located::at(defect, &self.member, line, ""),
+                    None => Located::in_file(defect, path),
+                }
+            }));
         }
-        problems
+        defects
     }
 
     fn compare(
@@ -131,30 +96,5 @@ impl Record {
 
     fn is_signature(&self, path: &str) -> bool {
         matches!(path.strip_prefix(&self.member), Some(".jws" | ".p7s"))
-    }
-
-    fn problem(
-        &self,
-        mismatch: Mismatch,
-        path: &str,
-        line: Option<u32>,
-        together: bool,
-    ) -> Problem {
-        let what = mismatch.describe();
-        let problem = match together {
-            true => Problem::new(
-                "RECORD",
-                format!("`RECORD` {what} many files, such as `{}`", clip(path)),
-            )
-            .cause(what),
-            false => Problem::new(path, format!("`RECORD` {what} `{}`", clip(path))),
-        };
-        let problem = match line {
-            Some(line) if mismatch == Mismatch::Absent => {
-                problem.member(&self.member).line(line, "")
-            }
-            _ => problem.member(path),
-        };
-        problem.help(REBUILD).doubtful_if(mismatch.is_harmless())
     }
 }

@@ -11,8 +11,8 @@ use marker::Marker;
 pub(super) use pep508::is_valid_name;
 
 use super::ProjectName;
+use super::defect::{RequirementFault, Violation};
 use super::{Specifiers, Version, clip, normalize};
-use crate::findings::Problem;
 use crate::targets::Truth;
 
 /// The white space that the grammar allows.
@@ -36,6 +36,16 @@ pub struct Requirement {
 impl Requirement {
     /// The error says what is wrong, without repeating the text.
     pub fn parse(text: &str) -> Result<Self, String> {
+        let (head, marker) = text.split_once(';').map_or((text, None), |(a, b)| (a, Some(b)));
+        let Some(pep508::Head { name, extras, specifiers }) = pep508::parse_head(head) else {
+            return Self::parse_unusual(text);
+        };
+        let marker = marker.map(Marker::parse).transpose()?;
+        Ok(Self { extras, specifiers, marker, ..Self::bare(&name, text) })
+    }
+
+    /// For URLs, for what is valid and yet refused by `pep508_rs`, and to say what is invalid.
+    fn parse_unusual(text: &str) -> Result<Self, String> {
         let (name, rest) = split_name(text);
         if !is_valid_name(name) {
             return Err(expected("a project name", text));
@@ -63,23 +73,20 @@ impl Requirement {
     }
 
     /// Reads a line of a file. Of an invalid one it keeps what it can, which is nothing only when
-    /// there is no name. The problem is left for the caller to place.
-    pub(super) fn read(text: &str, line: u32) -> (Option<Self>, Option<Problem>) {
-        let (requirement, problem) = match Self::parse(text) {
+    /// there is no name.
+    pub(super) fn read(text: &str, line: u32) -> (Option<Self>, Option<Violation>) {
+        let (requirement, fault) = match Self::parse(text) {
             Ok(requirement) => {
-                let problem = requirement.senselessness();
-                (Some(requirement), problem)
+                let fault = requirement.senselessness();
+                (Some(requirement), fault)
             }
-            Err(reason) => {
-                let message = format!("`{}` is not a valid requirement: {reason}", clip(text));
-                let help = "pip 24.1 and later refuse the whole release; write it like \
-                            `name[extra]>=1.0,<2; python_version < \"3.11\"`";
-                let salvaged = Self::salvage(text);
-                let subject = salvaged.as_ref().map_or_else(|| clip(text), |kept| clip(&kept.name));
-                (salvaged, Some(Problem::new(subject, message).help(help)))
-            }
+            Err(reason) => (Self::salvage(text), Some(RequirementFault::Syntax(reason))),
         };
-        (requirement.map(|requirement| Self { line, ..requirement }), problem)
+        let violation = fault.map(|fault| {
+            let name = requirement.as_ref().map(|kept| kept.name.to_string());
+            Violation::Requirement { text: text.into(), name, fault }
+        });
+        (requirement.map(|requirement| Self { line, ..requirement }), violation)
     }
 
     fn bare(name: &str, text: &str) -> Self {
@@ -110,22 +117,14 @@ impl Requirement {
     }
 
     /// What is wrong with a requirement that the grammar allows.
-    fn senselessness(&self) -> Option<Problem> {
-        let problem = |message| Problem::new(clip(&self.name), message);
+    fn senselessness(&self) -> Option<RequirementFault> {
         if self.specifiers.bounds_cross() {
-            let message = format!("no version can satisfy `{}`", clip(&self.text));
-            return Some(problem(message).help("correct the bounds"));
+            return Some(RequirementFault::BoundsCross);
         }
-        let (flaw, comparison) = self.marker.as_ref()?.flaw.as_ref()?;
-        let effect = match flaw {
-            Flaw::Undefined => "which pip cannot evaluate",
-            Flaw::Ambiguous => "on which installers disagree",
-        };
-        let message =
-            format!("the marker of `{}` tests `{comparison}`, {effect}", clip(&self.name));
-        let help = "compare version variables with a version, text variables with `==`, `!=` or \
-                    `in`, and `extra` with `==`";
-        Some(problem(message).help(help).doubtful_if(*flaw == Flaw::Ambiguous))
+        Some(match self.marker.as_ref()?.flaw.clone()? {
+            (Flaw::Undefined, comparison) => RequirementFault::UndefinedMarker(comparison),
+            (Flaw::Ambiguous, comparison) => RequirementFault::AmbiguousMarker(comparison),
+        })
     }
 
     /// Where the marker holds on CPython, with these normalized extras asked for. The machine,

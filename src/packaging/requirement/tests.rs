@@ -9,8 +9,15 @@ fn truth(marker: &str) -> Truth {
     parse(&format!("a; {marker}")).active(&[])
 }
 
-fn problem(text: &str) -> Problem {
-    Requirement::read(text, 1).1.unwrap_or_else(|| panic!("{text} passed"))
+fn fault(text: &str) -> RequirementFault {
+    match Requirement::read(text, 1).1 {
+        Some(Violation::Requirement { fault, .. }) => fault,
+        other => panic!("{text}: {other:?}"),
+    }
+}
+
+fn is_ambiguous(text: &str) -> bool {
+    matches!(fault(text), RequirementFault::AmbiguousMarker(_))
 }
 
 fn before(minor: u8) -> Truth {
@@ -26,7 +33,7 @@ fn refuses_without_a_panic_what_panics_the_crate() {
 
 #[test]
 fn input_that_would_poison_the_crates_lock_leaves_later_markers_readable() {
-    assert!(!problem("a;\"x\"~=os_name").doubtful);
+    assert!(!is_ambiguous("a;\"x\"~=os_name"));
     assert_eq!(truth("python_version > '3.18446744073709551615'"), Truth::FALSE);
     assert_eq!(truth("python_full_version ~= '18446744073709551615.0'"), Truth::FALSE);
     assert_eq!(truth("os_name == 'é'").certain, Targets::NONE);
@@ -70,7 +77,10 @@ fn an_invalid_requirement_keeps_its_name_and_marker() {
         let (kept, problem) = Requirement::read(&format!("{text}; python_version < '3.9'"), 7);
         let (kept, problem) = (kept.unwrap(), problem.unwrap());
         assert_eq!((kept.name.as_str(), kept.line, kept.active(&[])), ("click", 7, before(9)));
-        assert!(problem.subject == "click" && problem.message.contains(text) && !problem.doubtful);
+        assert!(matches!(
+            problem,
+            Violation::Requirement { fault: RequirementFault::Syntax(_), .. }
+        ));
     }
     let kept = Requirement::read("a; extra == 'X' and nonsense", 1).0.unwrap();
     assert_eq!((kept.active(&[]), kept.active(&["x".into()])), (Truth::FALSE, Truth::UNKNOWN));
@@ -87,9 +97,9 @@ fn comparisons_that_installers_read_differently_are_unknown_and_reported() {
         "os_name == sys_platform",
     ] {
         assert_eq!(truth(marker), Truth::UNKNOWN, "{marker}");
-        assert!(problem(&format!("a; {marker}")).doubtful, "{marker}");
+        assert!(is_ambiguous(&format!("a; {marker}")), "{marker}");
     }
-    assert!(problem("a; extra in 'x y'").doubtful);
+    assert!(is_ambiguous("a; extra in 'x y'"));
 }
 
 #[test]
@@ -101,7 +111,7 @@ fn comparisons_that_pip_cannot_evaluate_are_errors() {
         "'a' == 'b'",
         "python_version ~= '3'",
     ] {
-        assert!(!problem(&format!("a; {marker}")).doubtful, "{marker}");
+        assert!(!is_ambiguous(&format!("a; {marker}")), "{marker}");
     }
 }
 
@@ -167,5 +177,5 @@ fn spellings_of_one_requirement_have_one_canonical_form() {
 
 #[test]
 fn crossed_bounds_are_an_error() {
-    assert_eq!(problem("a>=2,<1").message, "no version can satisfy `a>=2,<1`");
+    assert_eq!(fault("a>=2,<1"), RequirementFault::BoundsCross);
 }

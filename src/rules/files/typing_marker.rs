@@ -21,5 +21,5 @@ pub fn problem(wheel: &Distribution) -> Option<Problem> {
         clip(&marker)
     );
     let problem = Problem::new(marker, message).help("add that file, empty, as package data");
-    Some(claim.locate(&metadata.member, problem.doubtful()))
+    Some(claim.locate(&metadata.member, problem.doubtful()).into())
 }

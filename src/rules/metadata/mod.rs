@@ -6,3 +6,4 @@ pub(super) mod invalid_metadata;
 pub(super) mod record_mismatch;
 pub(super) mod sparse_metadata;
 pub(super) mod typing_mismatch;
+mod wording;

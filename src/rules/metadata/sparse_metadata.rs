@@ -76,7 +76,11 @@ fn ships_license_text(dist: &Distribution, metadata: &Metadata) -> bool {
 fn development_version(metadata: &Metadata) -> Option<Problem> {
     let version = metadata.version().parse::<Version>().ok().filter(Version::is_dev)?;
     let problem = Problem::new("Version", format!("`{version}` is a development version"));
-    Some(metadata.locate("Version", problem.help("build from a tagged commit, or drop `.dev`")))
+    Some(
+        metadata
+            .locate("Version", problem.help("build from a tagged commit, or drop `.dev`"))
+            .into(),
+    )
 }
 
 fn old_format(metadata: &Metadata, oldest: (u32, u32)) -> Option<Problem> {
@@ -85,6 +89,6 @@ fn old_format(metadata: &Metadata, oldest: (u32, u32)) -> Option<Problem> {
     (metadata.spec_version() < oldest).then(|| {
         let problem =
             Problem::new(FIELD, format!("the metadata's format is older than {major}.{minor}"));
-        metadata.locate(FIELD, problem.help("upgrade the build backend").cause("old"))
+        metadata.locate(FIELD, problem.help("upgrade the build backend").cause("old")).into()
     })
 }

@@ -75,7 +75,7 @@ fn difference(dropped: Option<&Field>, added: Option<&Field>, wheel: &Metadata) 
     let help = format!("{REBUILD}; if the build computes the field, declare it dynamic");
     let problem = Problem::new(name, message).help(help);
     Some(match added {
-        Some(field) => field.locate(&wheel.member, problem),
+        Some(field) => field.locate(&wheel.member, problem).into(),
         None => problem.member(&wheel.member),
     })
 }

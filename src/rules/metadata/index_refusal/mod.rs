@@ -1,5 +1,10 @@
+mod words;
+
+use super::wording::worded;
+use crate::findings::Problem;
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
+use crate::packaging::Spec;
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule, invalid_archive};
 
@@ -28,5 +33,9 @@ Ignore this rule if you publish to a private index.",
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     report.extend(dist.artifact.refusals.iter().map(invalid_archive::problem));
-    report.extend(dist.artifact.spec.refusals.iter().cloned());
+    report.extend(problems(&dist.artifact.spec));
+}
+
+pub fn problems(spec: &Spec) -> impl Iterator<Item = Problem> {
+    spec.refusals.iter().map(|found| worded(found, |refusal, _| words::problem(refusal)))
 }

@@ -1,5 +1,12 @@
+mod fields;
+mod files;
+
+use super::wording::{self, worded};
+use crate::findings::Problem;
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
+use crate::packaging::Spec;
+use crate::packaging::defect::{LayoutFault, Violation};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 
@@ -27,6 +34,33 @@ Correct the project's configuration and build again. Do not rename or edit a bui
 };
 
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
-    report.extend(dist.artifact.spec.problems.iter().cloned());
+    report.extend(problems(&dist.artifact.spec));
     super::import_names::check(run, dist, report);
+}
+
+pub fn problems(spec: &Spec) -> impl Iterator<Item = Problem> {
+    // Installers build such an sdist to learn its metadata, and never read this copy.
+    let is_unread =
+        spec.is_legacy && spec.metadata.as_ref().is_some_and(|it| it.spec_version() < (2, 2));
+    spec.violations.iter().map(move |found| {
+        let problem = worded(found, problem);
+        let is_excused = match found.defect {
+            Violation::Layout(LayoutFault::MisnamedFolder { .. }) => spec.is_legacy,
+            _ => is_unread && matches!(problem.subject.as_str(), "PKG-INFO" | "Summary"),
+        };
+        problem.doubtful_if(is_excused)
+    })
+}
+
+fn problem(violation: &Violation, file: &str) -> Problem {
+    match violation {
+        Violation::Text(fault) => wording::text(*fault, file),
+        Violation::Layout(fault) => files::layout(fault),
+        Violation::WheelFile(fault) => files::wheel_file(fault),
+        Violation::EntryPoint(fault) => files::entry_point(fault),
+        Violation::Metadata(fault) => fields::metadata(fault, file),
+        Violation::Requirement { text, name, fault } => {
+            fields::requirement(text, name.as_deref(), fault)
+        }
+    }
 }
