@@ -29,12 +29,15 @@ another project's module passes, whether anything imports it or not.",
     check: Check::Elsewhere,
 };
 
+/// An allow entry's `distribution` and `kind`.
+type Scope<'r> = (Option<&'r str>, Option<Kind>);
+
 pub struct Exceptions<'r> {
     run: &'r Run,
     /// By place in the policy's `allow`.
     used: Vec<bool>,
-    /// By rule, the `distribution` and `kind` of the entries that had a chance to match.
-    judged: FxHashMap<&'static str, FxHashSet<(Option<&'r str>, Option<Kind>)>>,
+    /// By rule, the scopes of the entries that had a chance to match.
+    judged: FxHashMap<&'static str, FxHashSet<Scope<'r>>>,
     /// Each project, with each kind of artifact that the run has of it.
     present: FxHashSet<(&'r str, Kind)>,
 }

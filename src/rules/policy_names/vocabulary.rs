@@ -105,8 +105,9 @@ impl<'r> Vocabulary<'r> {
             if has_top(|a, b| a == b) {
                 return Meaning::Plausible;
             }
-            let is_respelt = self.all.contains(&*top_level.to_lowercase());
-            if !modules.is_empty() && !(is_respelt && has_top(str::eq_ignore_ascii_case)) {
+            let is_recased =
+                self.all.contains(&*top_level.to_lowercase()) && has_top(str::eq_ignore_ascii_case);
+            if !modules.is_empty() && !is_recased {
                 return Meaning::Project { modules: listed(&modules) };
             }
         }
