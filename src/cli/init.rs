@@ -7,7 +7,7 @@ use super::options::{RunOptions, run_under};
 use super::{Verdict, output};
 use crate::file::Guard;
 use crate::findings::FindingCollector;
-use crate::init::{self, Bench, import_linter};
+use crate::init::{self, PolicyTester, import_linter};
 use crate::load::ReadPlan;
 use crate::policy::{FILE_NAME, Policy};
 use crate::report::escape::plain;
@@ -74,19 +74,19 @@ pub fn run(args: &Args) -> Verdict {
         return Ok(false);
     }
 
-    let bench = Bench { run: &run, path: &shown, strict: args.run.strict, load: &load };
+    let tester = PolicyTester { run: &run, path: &shown, strict: args.run.strict, load: &load };
     let (mut text, mut fails, table) = match existing {
         Some((text, table)) => (text, false, table),
-        None => init::pins(&bench).map(|(text, fails)| (text, fails, "allow"))?,
+        None => init::pins(&tester).map(|(text, fails)| (text, fails, "allow"))?,
     };
     let mut notes = vec![format!("wrote {}", plain(&shown))];
     if let Some(contracts) = contracts {
-        let translated = import_linter::translate(contracts, &text, &bench)?;
+        let translated = import_linter::translate(contracts, &text, &tester)?;
         (text, fails) = (translated.text, translated.fails);
         notes.extend(translated.notes);
     }
     if args.prune {
-        let (pruned, rules) = init::prune(&text, table, &bench)?;
+        let (pruned, rules) = init::prune(&text, table, &tester)?;
         if rules.is_empty() && !args.baseline {
             return say(&[format!("{} has no stale allow entry", plain(&shown))]).map(|()| true);
         }
@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> Verdict {
     }
     let mut is_complete = true;
     if args.baseline {
-        let baseline = init::baseline(&text, table, &bench)?;
+        let baseline = init::baseline(&text, table, &tester)?;
         let added = baseline.added.iter();
         notes.extend(added.map(|(rule, &count)| format!("  {rule}: {}", entries(count))));
         (text, is_complete) = (baseline.text, baseline.is_complete);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::trial::Defect;
-use super::{Bench, key, list};
+use super::{PolicyTester, key, list};
 use crate::member::{Kind, after_version};
 use crate::policy::{ModulePattern, PathPatterns, Project};
 use crate::report::escape::plain;
-use crate::rules;
+use crate::rules::{OVERSIZED, Rule, SECRET_FILE};
 
 pub(super) struct Wording {
     /// The comment above the entries.
@@ -34,13 +34,13 @@ pub struct Amended {
 }
 
 /// Accepts every present error. `table` is where its entries go, such as `tool.wheelgate.allow`.
-pub fn baseline(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<Amended> {
-    let trial = bench.try_policy(policy)?;
+pub fn baseline(policy: &str, table: &str, tester: &PolicyTester) -> anyhow::Result<Amended> {
+    let trial = tester.try_policy(policy)?;
     // An allow entry for a size budget would lift it for good.
-    let is_narrow = |defect: &&Defect| !(defect.rule == "oversized" && defect.path.is_none());
+    let is_narrow = |defect: &&Defect| !(*defect.rule == OVERSIZED && defect.path.is_none());
     // One for a harmless `.env` would also accept the token that is put in it later.
-    let defects = trial.defects.iter().filter(is_narrow).filter(|it| it.rule != "secret-file");
-    add(policy, table, &Vec::from_iter(defects), &BASELINE, bench)
+    let defects = trial.defects.iter().filter(is_narrow).filter(|it| *it.rule != SECRET_FILE);
+    add(policy, table, &Vec::from_iter(defects), &BASELINE, tester)
 }
 
 pub(super) fn add(
@@ -48,12 +48,12 @@ pub(super) fn add(
     table: &str,
     defects: &[&Defect],
     wording: &Wording,
-    bench: &Bench,
+    tester: &PolicyTester,
 ) -> anyhow::Result<Amended> {
     let mut entries: BTreeMap<Scope, Vec<&Defect>> = BTreeMap::new();
     defects.iter().for_each(|defect| entries.entry(Scope::of(defect)).or_default().push(defect));
 
-    let first = bench.parse(policy)?.allow.len();
+    let first = tester.parse(policy)?.allow.len();
     let is_introduced = policy.contains(wording.introduction.trim().lines().next().unwrap_or(""));
     let introduction = if defects.is_empty() || is_introduced { "" } else { wording.introduction };
     let text = |optional: &BTreeSet<usize>| {
@@ -67,9 +67,9 @@ pub(super) fn add(
         policy.to_owned()
             + &if policy.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
     };
-    let trial = bench.try_policy(&text(&BTreeSet::new()))?;
+    let trial = tester.try_policy(&text(&BTreeSet::new()))?;
     let mut added = BTreeMap::new();
-    entries.keys().for_each(|scope| *added.entry(scope.rule).or_default() += 1);
+    entries.keys().for_each(|scope| *added.entry(scope.rule.name).or_default() += 1);
     let is_complete = trial.defects.is_empty() && trial.stale.iter().all(|&index| index >= first);
     Ok(Amended { text: text(&trial.stale), added, is_complete })
 }
@@ -78,7 +78,7 @@ pub(super) fn add(
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Scope<'d> {
     project: Option<&'d str>,
-    rule: &'static str,
+    rule: &'static Rule,
     boundary: Option<&'d str>,
     /// With one, the entry names one exact import, and no file.
     importer: Option<&'d str>,
@@ -109,7 +109,7 @@ impl<'d> Scope<'d> {
     }
 
     fn keys(&self, defects: &[&Defect], label: &str, is_optional: bool) -> String {
-        let mut text = key("rule", self.rule);
+        let mut text = key("rule", self.rule.name);
         text.extend(self.project.map(|project| key("distribution", project)));
         // With no kind, an entry is held to the wheels, where it would be stale.
         if defects.iter().all(|defect| defect.kind == Some(Kind::Sdist)) {
@@ -127,10 +127,8 @@ impl<'d> Scope<'d> {
         if is_optional {
             text += "optional = true  # wheels alone, sdists alone and both do not all show it\n";
         }
-        let what = match rules::find(self.rule) {
-            Some(rule) if self.subject.is_none() && paths.len() > 1 => rule.summary,
-            _ => &defects[0].message,
-        };
+        let is_several = self.subject.is_none() && paths.len() > 1;
+        let what = if is_several { self.rule.summary } else { &defects[0].message };
         text + &key("reason", &format!("{label}: {}", plain(what)))
     }
 }

@@ -9,7 +9,7 @@ mod trial;
 pub use self::exceptions::{Amended, baseline};
 pub use self::pins::pins;
 pub use self::prune::prune;
-pub use self::trial::Bench;
+pub use self::trial::PolicyTester;
 use crate::report::escape;
 
 /// A TOML string on one line. JSON's escapes are TOML's too.

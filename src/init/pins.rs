@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::exceptions::{self, Wording};
 use super::trial::{Defect, Trial};
-use super::{Bench, list, quoted};
+use super::{PolicyTester, list, quoted};
 use crate::dotted;
 use crate::member::Kind;
 use crate::model::conventions::name_spells;
@@ -12,9 +12,10 @@ use crate::model::namespaces::family_folders;
 use crate::model::{Distribution, Module, Run};
 use crate::policy::{ModuleName, Project};
 use crate::report::escape::plain;
+use crate::rules::{Rule, SUBTREE_OWNERSHIP};
 use crate::targets::Python;
 
-const OWNERSHIP: &str = "subtree-ownership";
+const OWNERSHIP: &Rule = &SUBTREE_OWNERSHIP;
 
 /// With more files than this outside its modules, a project gets no `owns`.
 const UNLISTED_FILES: usize = 10;
@@ -33,13 +34,13 @@ struct Pins<'r> {
 
 /// A policy under which the artifacts have the errors that they have with none, and whether
 /// there are any.
-pub fn pins(bench: &Bench) -> anyhow::Result<(String, bool)> {
-    let unpinned = bench.try_policy("")?;
+pub fn pins(tester: &PolicyTester) -> anyhow::Result<(String, bool)> {
+    let unpinned = tester.try_policy("")?;
     let before = causes(&unpinned);
-    let mut pins = Pins::of(bench.run, &before);
+    let mut pins = Pins::of(tester.run, &before);
     loop {
         let text = pins.text();
-        let pinned = bench.try_policy(&text)?;
+        let pinned = tester.try_policy(&text)?;
         let after = causes(&pinned);
         // `owns` cannot name a `.pth` file, or a marker in a namespace. Allow entries can, if they are few.
         let is_unlisted = |it: &&Defect| it.rule == OWNERSHIP && !before.contains(&cause(it));
@@ -54,14 +55,14 @@ pub fn pins(bench: &Bench) -> anyhow::Result<(String, bool)> {
         };
         let changed = before.symmetric_difference(&after).filter(|changed| !is_excepted(changed));
         if !pins.loosen(changed.copied().collect()) {
-            let text = exceptions::add(&text, "allow", &unlisted, &UNLISTED, bench)?.text;
+            let text = exceptions::add(&text, "allow", &unlisted, &UNLISTED, tester)?.text;
             return Ok((text, !before.is_empty()));
         }
     }
 }
 
 /// A project, a rule and a subject.
-type Cause<'t> = (Option<&'t str>, &'static str, &'t str);
+type Cause<'t> = (Option<&'t str>, &'static Rule, &'t str);
 
 fn cause(defect: &Defect) -> Cause<'_> {
     (defect.project.as_deref(), defect.rule, &defect.subject)

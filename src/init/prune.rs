@@ -6,17 +6,21 @@ use anyhow::Context;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::Bench;
+use super::PolicyTester;
 
 /// The policy without the entries that `check` calls stale, and the rule of each of those.
 /// `table` is where its entries are, such as `tool.wheelgate.allow`.
-pub fn prune(policy: &str, table: &str, bench: &Bench) -> anyhow::Result<(String, Vec<String>)> {
-    let stale = bench.stale_entries(policy)?;
-    let allow = bench.parse(policy)?.allow;
+pub fn prune(
+    policy: &str,
+    table: &str,
+    tester: &PolicyTester,
+) -> anyhow::Result<(String, Vec<String>)> {
+    let stale = tester.stale_entries(policy)?;
+    let allow = tester.parse(policy)?.allow;
     let rules = stale.iter().map(|&place| allow[place].rule.to_string()).collect();
     let text = without(policy, table, stale)?;
     // What is left must open, and must still be the policy in force.
-    let is_gone = bench.parse(&text)?.origin.is_none();
+    let is_gone = tester.parse(&text)?.origin.is_none();
     let newline = if policy.contains("\r\n") { "\r\n" } else { "\n" };
     let emptied = || format!("{}{newline}{newline}[tool.wheelgate]{newline}", text.trim_end());
     Ok((if is_gone { emptied().trim_start().to_owned() } else { text }, rules))

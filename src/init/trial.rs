@@ -14,7 +14,7 @@ use crate::rules::{self, Rule, exceptions};
 
 pub type Load<'a> = dyn Fn(&[PathBuf], Policy) -> anyhow::Result<(Run, Selection)> + 'a;
 
-pub struct Bench<'a> {
+pub struct PolicyTester<'a> {
     /// The artifacts, read with no policy.
     pub run: &'a Run,
     /// Where the policy is to go.
@@ -34,7 +34,7 @@ pub(super) struct Trial {
 
 /// One occurrence, in the terms of an allow entry.
 pub(super) struct Defect {
-    pub rule: &'static str,
+    pub rule: &'static Rule,
     pub project: Option<String>,
     pub kind: Option<Kind>,
     pub subject: String,
@@ -46,7 +46,7 @@ pub(super) struct Defect {
     pub message: String,
 }
 
-impl Bench<'_> {
+impl PolicyTester<'_> {
     pub(super) fn try_policy(&self, text: &str) -> anyhow::Result<Trial> {
         let [wheels, sdists] = [Kind::Wheel, Kind::Sdist].map(|kind| {
             let of_kind = self.run.distributions.iter().filter(|dist| dist.kind() == kind);
@@ -93,11 +93,11 @@ impl Bench<'_> {
             outcome.findings.iter().filter(fails)
         {
             let artifacts = also_in.iter().copied().map(Some).chain([*artifact]);
-            reported.extend(artifacts.map(|artifact| (artifact, rule.name, &problem.subject)));
+            reported.extend(artifacts.map(|artifact| (artifact, *rule, &problem.subject)));
         }
         let mut has_circles = false;
         for (artifact, defect) in occurrences {
-            if defect.rule == import_cycle::RULE.name {
+            if *defect.rule == import_cycle::RULE {
                 has_circles = true;
             } else if reported.contains(&(artifact, defect.rule, &defect.subject)) {
                 trial.defects.push(defect);
@@ -116,19 +116,19 @@ impl Bench<'_> {
 }
 
 fn stale_entries(outcome: &Outcome, policy: &Policy) -> BTreeSet<usize> {
-    let stale = outcome.findings.iter().filter(|found| found.rule.name == exceptions::RULE.name);
+    let stale = outcome.findings.iter().filter(|found| *found.rule == exceptions::RULE);
     let offsets: BTreeSet<usize> =
         stale.filter_map(|found| found.problem.cause.as_ref()?.parse().ok()).collect();
     let is_stale = |&place: &usize| offsets.contains(&policy.allow[place].rule.span().start);
     (0..policy.allow.len()).filter(is_stale).collect()
 }
 
-fn defect(rule: &Rule, artifact: Option<usize>, problem: &Problem, run: &Run) -> Defect {
+fn defect(rule: &'static Rule, artifact: Option<usize>, problem: &Problem, run: &Run) -> Defect {
     let dist = artifact.map(|index| &run.distributions[index]);
     let member = problem.member.as_deref();
     let path = dist.zip(member).map(|(dist, member)| dist.installed_path(member).unwrap_or(member));
     Defect {
-        rule: rule.name,
+        rule,
         project: dist.map(|dist| dist.name().to_owned()),
         kind: dist.map(|dist| dist.kind()),
         subject: problem.subject.clone(),

@@ -251,7 +251,7 @@ mod tests {
             ("freebsd_14_0_release_amd64", true, false),
             ("manylinux1_aarch64", false, false),
             ("manylinux2014_riscv64", true, false),
-            ("manylinux_2_12_aarch64", false, false),
+            ("manylinux_2_12_aarch64", false, true),
             ("macosx_10_9_arm64", false, true),
             ("manylinux_x86_64", false, false),
             ("macosx_12_3_arm64", false, false),

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 pub use self::config::Config;
 use self::contract::{Contract, Project, Translation};
-use super::{Bench, list};
+use super::{PolicyTester, list};
 use crate::report::escape::plain;
 use crate::words::counted;
 
@@ -21,10 +21,14 @@ pub struct Translated {
 }
 
 /// Adds the contracts to a new policy.
-pub fn translate(config: Config, policy: &str, bench: &Bench) -> anyhow::Result<Translated> {
+pub fn translate(
+    config: Config,
+    policy: &str,
+    tester: &PolicyTester,
+) -> anyhow::Result<Translated> {
     let Config { file, mut session, contracts } = config;
     let project = Project {
-        run: bench.run,
+        run: tester.run,
         roots: [session.take("root_package"), session.take("root_packages")].concat(),
         type_checking: session.flag("exclude_type_checking_imports") != Some(true),
     };
@@ -44,7 +48,7 @@ pub fn translate(config: Config, policy: &str, bench: &Bench) -> anyhow::Result<
                 let line = cause.lines().next().unwrap_or_default();
                 line.split_once(": ").map_or(line, |(_place, why)| why).to_owned()
             };
-            bench.parse(&text).map(|_| translation).map_err(refusal)
+            tester.parse(&text).map(|_| translation).map_err(refusal)
         });
         let name = &contract.name;
         match translation {
@@ -59,10 +63,10 @@ pub fn translate(config: Config, policy: &str, bench: &Bench) -> anyhow::Result<
 
     // import-linter asks only that an ignored import exists, and not that a contract needs it.
     let translations = Vec::from_iter(&translations);
-    let first = bench.parse(policy)?.allow.len();
+    let first = tester.parse(policy)?.allow.len();
     let text = |optional| with_boundaries(policy, file, &translations, first, optional);
     let none = BTreeSet::new();
-    let trial = bench.try_policy(&text(&none))?;
+    let trial = tester.try_policy(&text(&none))?;
     let mut text = text(&trial.stale);
 
     let done =
