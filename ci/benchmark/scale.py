@@ -19,12 +19,20 @@ BODY = "".join(f"def f{n}(a, b):\n    return [a + b, os.sep, {n}]\n" for n in ra
 
 
 def write_wheel(
-    folder: Path, name: str, files: Files, tag: str = "py3-none-any", version: str = "1.0"
+    folder: Path,
+    name: str,
+    files: Files,
+    tag: str = "py3-none-any",
+    version: str = "1.0",
+    fields: str = "",
 ) -> None:
     info = f"{name}-{version}.dist-info"
     metadata = f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\nRequires-Python: >=3.10\n"
     wheel = f"Wheel-Version: 1.0\nRoot-Is-Purelib: {str(tag.endswith('any')).lower()}\nTag: {tag}\n"
-    described = [(f"{info}/METADATA", metadata.encode()), (f"{info}/WHEEL", wheel.encode())]
+    described = [
+        (f"{info}/METADATA", (metadata + fields).encode()),
+        (f"{info}/WHEEL", wheel.encode()),
+    ]
     rows = []
     with zipfile.ZipFile(
         folder / f"{name}-{version}-{tag}.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1
@@ -137,6 +145,27 @@ def many_versions(folder: Path, count: int) -> None:
         write_wheel(folder, "acme", package("acme", 2, lambda _: "import yaml"), version=f"1.{n}")
 
 
+def many_extras(folder: Path, count: int) -> None:
+    """One project is under every extra, and every module imports it."""
+    extras = (
+        f'Provides-Extra: e{n}\nRequires-Dist: pyyaml; extra == "e{n}"\n' for n in range(count)
+    )
+    files = package("acme", count, lambda _: "import yaml")
+    write_wheel(folder, "acme", files, fields="".join(extras))
+
+
+def broken_scripts(folder: Path, count: int) -> None:
+    scripts = "".join(f"run{n} = acme.m{n}:gone\n" for n in range(count))
+    entry_points = ("acme-1.0.dist-info/entry_points.txt", f"[console_scripts]\n{scripts}".encode())
+    write_wheel(folder, "acme", [*package("acme", count, lambda _: ""), entry_points])
+
+
+def large_modules(folder: Path, count: int) -> None:
+    """Each has about 2,000,000 tokens."""
+    files = ((f"acme/m{n}.py", f"ID = {n}\n{BODY * 9_000}".encode()) for n in range(count))
+    write_wheel(folder, "acme", [("acme/__init__.py", b""), *files])
+
+
 BASELINE = "init --baseline --force"
 INPUTS: list[Any] = [
     ("modules in one wheel", modules, 50_000),
@@ -145,6 +174,9 @@ INPUTS: list[Any] = [
     ("findings along one chain", findings, 10_000),
     ("wheels of 50 modules", many_wheels, 1_000),
     ("MB of native libraries", native, 2_000),
+    ("modules of 4 MB", large_modules, 20),
+    ("extras and modules that import one project", many_extras, 4_000),
+    ("broken scripts", broken_scripts, 10_000),
     ("allow entries with a path", allowed_paths, 10_000),
     ("stale allow entries", stale_entries, 10_000),
     ("allowed links to a forbidden module", allowed_links, 10_000),
