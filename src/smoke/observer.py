@@ -315,32 +315,51 @@ def load(answer: str, module: str, *attributes: str) -> None:
         write(answer, "done", found=[])
 
 
-def load_each(folder: str, package: str) -> None:
-    """Imports the modules that `folder` lists, each in a copy of a process that has `package`.
+def load_each(folder: str) -> None:
+    """Imports the modules that `folder` lists, each as if it were the first import.
 
     One that hangs or crashes has no answer. Where a process cannot be copied, none has.
     """
-    import signal
+    if hasattr(os, "fork"):
+        with open(os.path.join(folder, "modules"), encoding="utf-8") as file:
+            modules = enumerate(file.read().split())
+        load_level(1, {module: os.path.join(folder, str(number)) for number, module in modules})
 
-    if sys.platform == "win32":
-        return
-    with open(os.path.join(folder, "modules"), encoding="utf-8") as file:
-        modules = file.read().split()
-    if package:
-        importlib.import_module(package)
-    for number, module in enumerate(modules):
-        answer = os.path.join(folder, str(number))
-        if module in sys.modules:
-            write(answer, "done", found=[])
+
+def load_level(depth: int, answers: dict[str, str]) -> None:
+    """Any import runs its packages first, so a copy of the process that has those is as good."""
+    groups: dict[str, dict[str, str]] = {}
+    for module, answer in answers.items():
+        groups.setdefault(".".join(module.split(".")[:depth]), {})[module] = answer
+    for name, group in groups.items():
+        if sys.modules.get(name) is not None:
+            load_group(name, group)
         elif child := os.fork():
             os.waitpid(child, 0)
         else:
             try:
-                signal.alarm(COPY_SECONDS)
-                load(answer, module)
+                load_group(name, group)
                 finish()
             finally:
                 os._exit(0)
+
+
+def load_group(name: str, answers: dict[str, str]) -> None:
+    """Imports a module, and then the wanted ones below it."""
+    from signal import alarm
+
+    alarm(COPY_SECONDS)
+    try:
+        importlib.import_module(name)
+    except BaseException as error:  # noqa: BLE001 (an import that calls sys.exit fails too)
+        for answer in answers.values():
+            describe(error, answer)
+        return
+    finally:
+        alarm(0)
+    if name in answers:
+        write(answers.pop(name), "done", found=[])
+    load_level(name.count(".") + 2, answers)
 
 
 def find(answer: str, *modules: str) -> None:

@@ -146,17 +146,13 @@ impl<'a> Observer<'a> {
         Ok((self.execute(command, Limit::Short)?, self.answer_in(&answer)))
     }
 
-    /// Imports each module as if it were the first, but loads their `package` only once. One that
-    /// has no answer must be tried by [`Self::call`].
-    pub fn load_each(
-        &self,
-        package: &str,
-        modules: &[&str],
-    ) -> anyhow::Result<Vec<Option<Answer>>> {
+    /// Imports each module as if it were the first, but loads each package only once. One that has
+    /// no answer must be tried by [`Self::call`].
+    pub fn load_each(&self, modules: &[&str]) -> anyhow::Result<Vec<Option<Answer>>> {
         let folder = self.runner.folder()?;
         fs::write(folder.path().join("modules"), modules.join("\n"))?;
         let mut command = self.calling("load_each", folder.path())?;
-        command.arg(folder.path()).arg(package);
+        command.arg(folder.path());
         self.execute(command, Limit::Long)?;
         Ok((0..modules.len())
             .map(|at| self.answer_in(&folder.path().join(at.to_string())))

@@ -40,12 +40,19 @@ pub fn gravity(module: &str, raised: &Raised, installed: &Installed<'_>) -> Grav
         || raised.missing_file.as_ref().is_some_and(|file| installed.owns(&module_of_folder(file)))
         || (is_in_own_code && raised.is_defect);
     let warning = |why: &str| Gravity::Warning(why.to_owned());
+    let is_circular = raised.error.contains("partially initialized module");
     match (raised.missing.as_deref(), is_broken) {
-        (_, true) if raised.is_deliberate(installed) => {
-            warning("the module expects that this may fail")
+        // A module that was removed may leave one behind that only says so.
+        (missing, _) if raised.is_deliberate(installed) => {
+            match missing.is_some_and(|name| installed.owns(name) && !installed.has_module(name)) {
+                true => warning("the module expects that this may fail"),
+                false => Gravity::Nothing,
+            }
+        }
+        (_, true) if is_circular && is_in_collection(module) => {
+            warning("its package may be loaded by name, through another of its modules")
         }
         (_, true) => Gravity::Error,
-        _ if raised.is_deliberate(installed) => Gravity::Nothing,
         (Some(missing), _) if is_optional(installed.wheel(), module, missing) => Gravity::Nothing,
         (Some(_), _) => warning("no requirement or extra provides it"),
         _ if is_in_own_code => warning("the module may need to be set up first"),
@@ -57,28 +64,30 @@ fn module_of_folder(file: &str) -> String {
     crate::member::parent(file).replace('/', ".")
 }
 
+/// Whether it lies below a package of optional parts.
+fn is_in_collection(module: &str) -> bool {
+    const NAMES: &str =
+        "adapters backends contrib drivers ext extensions integrations plugins providers";
+    module.split('.').skip(1).any(|part| NAMES.split(' ').any(|name| name == part))
+}
+
 /// Whether `missing` is for another platform, comes with an extra, or is what `module` integrates.
 fn is_optional(wheel: &Distribution, module: &str, missing: &str) -> bool {
-    const COLLECTIONS: [&str; 9] = [
-        "adapters",
-        "backends",
-        "contrib",
-        "drivers",
-        "ext",
-        "extensions",
-        "integrations",
-        "plugins",
-        "providers",
-    ];
     let top = dotted::top_level(missing);
-    let lower = top.to_ascii_lowercase();
-    let is_named_for =
-        |word: &str| word.len() > 1 && (lower.starts_with(word) || lower.ends_with(word));
-    let mut below_top = module.split('.').skip(1);
+    let stem = |name: &str| name.to_ascii_lowercase().trim_start_matches("py").to_owned();
+    let wanted = stem(top);
+    let is_named_for = |word: String| {
+        word == wanted
+            || (word.len() > 1
+                && wanted
+                    .strip_prefix(&word)
+                    .is_some_and(|rest| !rest.starts_with(char::is_alphabetic)))
+    };
     stdlib::platforms(top) != Targets::ALL
         || is_provided_elsewhere(wheel, missing)
         || wheel.entry_points.iter().any(|entry| !entry.is_script() && is_host(&entry.group, top))
-        || below_top.any(|part| COLLECTIONS.contains(&part) || part.split('_').any(is_named_for))
+        || is_in_collection(module)
+        || module.split(['.', '_']).skip(1).map(stem).any(is_named_for)
 }
 
 /// By a requirement that this install left out, for its extra or its marker.

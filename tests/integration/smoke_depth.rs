@@ -23,7 +23,8 @@ fn every_public_module_is_a_first_import() {
 --- acme/sub/a.py\nA = 1\nfrom .b import B\n--- acme/sub/b.py\nfrom .a import A\nB = 1
 --- acme/sub/lost.py\nfrom ..gone import x\n--- acme/sub/renamed.py\nfrom acme.core import old
 --- acme/sub/data.py\nopen(__file__ + '.json')\n--- acme/sub/typo.py\nundefined
---- acme/sub/undeclared.py\nimport yaml\n--- acme/sub/crashes.py\nimport os; os._exit(1)\n"
+--- acme/sub/undeclared.py\nimport yaml\n--- acme/sub/crashes.py\nimport os; os._exit(1)
+--- acme/backends/x/base.py\nfrom .ops import B\nA = 1\n--- acme/backends/x/ops.py\nB = 1\nfrom .base import A\n"
     ));
     let expected = [
         "error smoke-failure acme.sub.b acme/sub/a.py:2",
@@ -32,6 +33,7 @@ fn every_public_module_is_a_first_import() {
         "error smoke-failure acme.sub.renamed acme/sub/renamed.py:1",
         "error smoke-failure acme.sub.typo acme/sub/typo.py:1",
         "warning smoke-failure acme.sub.crashes",
+        "warning smoke-failure acme.backends.x.base acme/backends/x/ops.py:2",
         "warning smoke-failure acme.sub.undeclared acme/sub/undeclared.py:1",
     ];
     workspace.smoke("").expect(1, &expected);
@@ -44,10 +46,11 @@ fn what_is_optional_by_design_passes_and_the_package_loads_few_times() {
 --- acme/__init__.py\nfrom . import core\nimport os; print(file=open(os.environ['LOADS'], 'a'))
 --- acme/core.py\n--- acme/config.py\nimport yaml\n--- acme/dask.py\nimport dask
 --- acme/contrib/__init__.py\n--- acme/contrib/web.py\nimport flask\n--- acme/plan9.py\nraise ImportError('not here')
+--- acme/old.py\nraise ModuleNotFoundError('moved', name=__name__)\n--- acme/pytoml.py\nimport toml
 --- acme/_private.py\n1 / 0\n--- acme/tests/test_a.py\n1 / 0\n--- acme/io_aix.py\n1 / 0\n"
     ));
     let ran = Ran::of(workspace.offline("smoke").env("LOADS", workspace.path("loads")));
-    ran.expect(0, &[]).says("imported 7 modules");
+    ran.expect(0, &[]).says("imported 9 modules");
     #[cfg(unix)]
     assert_eq!(std::fs::read_to_string(workspace.path("loads")).unwrap().lines().count(), 2);
 }

@@ -4,6 +4,7 @@
 use std::process::Command;
 
 use crate::credentials::{FORMATS, TOKEN, run_clean};
+use crate::support::index::{LocalIndex, Response};
 use crate::support::smoke::BACKEND;
 use crate::support::{Ran, Workspace};
 
@@ -237,4 +238,29 @@ fn an_extra_that_the_index_cannot_satisfy_fails_a_release() {
     let options = "--select junk-file --ignore release-set";
     Ran::of(&mut online_as("release", &workspace, options))
         .expect(1, &["error smoke-failure acme[fast]"]);
+}
+
+#[test]
+fn a_private_index_still_gets_its_password() {
+    let workspace = Workspace::new(&format!(
+        "{ACME}Requires-Dist: priv\n--- acme.py\nimport os, priv\nassert 'hunter2' not in str(os.environ)
+=== index/priv-1.0-py3-none-any.whl\nRequires-Python:\n--- priv.py\n"
+    ));
+    // `ci:hunter2`
+    let index = LocalIndex::altered(&workspace, |request, response| {
+        match request.header("authorization") {
+            Some("Basic Y2k6aHVudGVyMg==") => {
+                response.with("Content-Type", "application/vnd.pypi.simple.v1+json")
+            }
+            _ => Response::status(401),
+        }
+    });
+    let (url, server) = (index.url(), &index.server);
+    configure(&workspace, "", &format!("[install]\nindex-url = http://ci:hunter2@{server}/simple"));
+    let project = format!(
+        "[tool.uv]\nsources.priv.index = 'corp'\nindex = [{{ name = 'corp', url = '{url}', explicit = true }}]"
+    );
+    workspace.write("pyproject.toml", project);
+    let login = [("UV_INDEX_CORP_USERNAME", "ci"), ("UV_INDEX_CORP_PASSWORD", "hunter2")];
+    Ran::of(online(&workspace, "").envs(login)).expect(0, &[]);
 }

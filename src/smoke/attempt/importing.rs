@@ -1,6 +1,6 @@
 //! Imports a wheel's modules in an environment that has it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
@@ -73,38 +73,29 @@ impl Attempt<'_> {
         Ok(works)
     }
 
-    /// Imports the public modules that are not targets, and says how many those are. Each runs in a
-    /// copy of a process that has loaded its package, as any import of it would do first.
+    /// Imports the public modules that are not targets, and says how many those are.
     pub(super) fn import_the_rest(&mut self, environment: &Environment) -> anyhow::Result<usize> {
         let (mut plain, mut with_extras) = (BTreeSet::new(), BTreeSet::new());
         for target in &self.targets {
             if target.extras.is_empty() { &mut plain } else { &mut with_extras }
                 .insert(&*target.module);
         }
-        let mut by_package: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        for module in public::modules(self.wheel, self.setup.installer.interpreter.targets()) {
-            let is_out_of_reach = |name| {
-                self.failed.contains(name) || (with_extras.contains(name) && !plain.contains(name))
-            };
-            if !plain.contains(module) && !dotted::prefixes(module).any(is_out_of_reach) {
-                let package = dotted::prefixes(module).find(|name| plain.contains(name));
-                by_package.entry(package.unwrap_or_default()).or_default().push(module);
-            }
-        }
-        let shares = by_package.iter().flat_map(|(package, modules)| {
-            let size = modules.len().div_ceil(rayon::current_num_threads()).max(SMALLEST_SHARE);
-            modules.chunks(size).map(move |share| (*package, share))
-        });
+        let is_out_of_reach = |name: &str| {
+            self.failed.contains(name) || (with_extras.contains(name) && !plain.contains(name))
+        };
+        let mut modules = public::modules(self.wheel, self.setup.installer.interpreter.targets());
+        modules.retain(|it| !plain.contains(it) && !dotted::prefixes(it).any(is_out_of_reach));
+        let share = modules.len().div_ceil(rayon::current_num_threads()).max(SMALLEST_SHARE);
         let observer =
             Observer::start(self.setup.installer.runner, environment, self.plan.clone())?;
-        let try_share = |(package, modules): (&str, &[&str])| {
-            let answers = observer.load_each(package, modules)?.into_par_iter().zip(modules);
+        let try_share = |modules: &[&str]| {
+            let answers = observer.load_each(modules)?.into_par_iter().zip(modules);
             let failure = |(answer, module): (_, &&str)| {
                 self.failure(&observer, &Target::public(module), answer, "")
             };
             answers.map(failure).collect::<anyhow::Result<Vec<_>>>()
         };
-        let failures = Vec::from_iter(shares).into_par_iter().map(try_share);
+        let failures = modules.par_chunks(share).map(try_share);
         let failures = failures.collect::<anyhow::Result<Vec<_>>>()?.concat();
         let count = failures.len();
         self.report(failures);
