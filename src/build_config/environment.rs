@@ -6,8 +6,8 @@ use crate::{dotted, known};
 
 /// Build requirements that bring nothing but [`BROUGHT_ALONG`], and that leave a build's headers
 /// and sources alone.
-const SELF_CONTAINED: &str = "cffi cython numpy oldest-supported-numpy packaging pip pybind11 \
-    pytest-runner setuptools setuptools-rust setuptools-scm toml tomli versioneer wheel";
+const SELF_CONTAINED: &str = "cffi cppy cython numpy oldest-supported-numpy packaging pip pkgconfig \
+    pybind11 pytest-runner setuptools setuptools-rust setuptools-scm toml tomli versioneer wheel";
 
 /// What those require, and what setuptools bundles and puts on `sys.path`.
 const BROUGHT_ALONG: &str = "autocommand backports importlib_metadata jaraco more_itertools \

@@ -29,6 +29,8 @@ pub struct Toolchain<'t> {
     pub adds_folders: bool,
     /// Its own code may make files, change the sources, or go on after a failure.
     pub intervenes: bool,
+    /// It has code that is not followed, which may write any file that the script names.
+    pub has_unseen_code: bool,
 }
 
 /// An `Extension(...)`, or the path of a Cython file.
@@ -57,7 +59,7 @@ struct Walk<'w, 'a> {
     build: &'w mut Build<'a>,
     toolchain: &'w Toolchain<'w>,
     by_name: FxHashMap<&'a str, Vec<&'a str>>,
-    /// The words of `setup.py` that could be names of files.
+    /// The words of `setup.py` that could be names of files that it makes.
     mentioned: FxHashSet<&'w str>,
     seen: FxHashSet<&'a str>,
     pending: Vec<&'a str>,
@@ -73,12 +75,12 @@ pub fn need_sources(build: &mut Build<'_>, extensions: &[Extension], toolchain: 
         by_name.entry(file_name(&member.path)).or_default().push(member.path.as_str());
     }
     let is_separator = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
-    let mentioned = toolchain.script.split(is_separator).collect();
+    let mentioned =
+        toolchain.script.split(is_separator).filter(|_| toolchain.has_unseen_code).collect();
     let (seen, pending) = Default::default();
     let mut walk = Walk { build, toolchain, by_name, mentioned, seen, pending };
     for extension in extensions {
-        let optional = extension.settings.get("optional");
-        if !optional.is_set() || optional.flag() == Some(false) {
+        if extension.settings.get("optional").flag() != Some(true) {
             walk.compile(extension);
         }
     }
@@ -91,11 +93,14 @@ impl Unit {
         };
         let passes = |name, flags: [&str; 2]| {
             let arguments = get(name);
-            let is_one = |argument: &str| flags.iter().any(|flag| argument.starts_with(flag));
+            let is_one = |argument: &str| {
+                let mut values = flags.iter().filter_map(|flag| argument.strip_prefix(flag));
+                values.any(|value| !lists(SYSTEM_LIBRARIES, value))
+            };
             !arguments.is_known() || arguments.strings().any(is_one)
         };
         let (folders, libraries) = (get("include_dirs"), get("libraries"));
-        let is_sure = extension.is_certain && !toolchain.intervenes;
+        let is_sure = extension.is_certain && !toolchain.intervenes && get("optional").is_known();
         Self {
             absence: if is_sure { Absence::Fails } else { Absence::MayFail },
             condition: extension.condition,
@@ -107,7 +112,7 @@ impl Unit {
                 || passes("extra_compile_args", ["-I", "/I"]),
             links_elsewhere: !libraries.is_known()
                 || libraries.strings().any(|name| !lists(SYSTEM_LIBRARIES, &name.to_lowercase()))
-                || get("extra_objects").is_set()
+                || !get("extra_objects").items().is_empty()
                 || passes("extra_link_args", ["-l", "-framework"]),
             depends: get("depends").strings().map(|path| file_name(path).to_owned()).collect(),
         }

@@ -29,7 +29,7 @@ impl<'a> Script<'a> {
             branches.elif_else_clauses.iter().map(|other| (other.test.as_ref(), &other.body));
         let (before, mut jump, mut common) = (self.doubt, Jump::None, None);
         for (test, body) in [(Some(&*branches.test), &branches.body)].into_iter().chain(others) {
-            let truth = test.map_or(Some(true), |test| self.evaluate(test).object.truth());
+            let truth = test.map_or(Some(true), |test| self.decide(test));
             self.doubt += usize::from(truth.is_none());
             if truth != Some(false) {
                 let doubt = self.doubt;

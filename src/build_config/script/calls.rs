@@ -257,7 +257,8 @@ impl<'a> Script<'a> {
                 // The third argument is the first of a dozen more.
                 self.heap[arguments.keywords].open |=
                     arguments.positional.as_ref().is_none_or(|given| given.len() > 2);
-                self.extensions.insert(arguments.keywords);
+                let made = self.freeze(&Object::Dict(arguments.keywords).at(arguments.offset), 3);
+                self.extensions.insert(arguments.keywords, made);
                 Some(Object::Dict(arguments.keywords))
             }
             "RustExtension" | "RustBin" if self.doubt == 0 => {

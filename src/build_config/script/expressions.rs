@@ -71,11 +71,11 @@ impl<'a> Script<'a> {
                 self.operate(&left.object, binary.op, &right.object)
             }
             Expr::UnaryOp(unary) => {
-                let truth = self.evaluate(&unary.operand).object.truth();
+                let truth = self.decide(&unary.operand);
                 Object::Bool(!truth.filter(|_| unary.op == UnaryOp::Not)?)
             }
             Expr::BoolOp(chain) => self.short_circuit(chain)?,
-            Expr::If(choice) => match self.evaluate(&choice.test).object.truth() {
+            Expr::If(choice) => match self.decide(&choice.test) {
                 Some(truth) => {
                     self.evaluate(if truth { &choice.body } else { &choice.orelse }).object
                 }
@@ -83,7 +83,7 @@ impl<'a> Script<'a> {
             },
             Expr::Compare(comparison) => Object::Bool(self.compare(comparison)?),
             Expr::Attribute(attribute) => match self.evaluate(&attribute.value).object {
-                Object::Dict(it) if self.extensions.contains(&it) => {
+                Object::Dict(it) if self.extensions.contains_key(&it) => {
                     self.setting_of(it, &attribute.attr)
                 }
                 owner => attribute_of(&owner, &attribute.attr),
@@ -187,11 +187,12 @@ impl<'a> Script<'a> {
             return None;
         };
         let iterable = self.evaluate(&only.iter).object;
+        let iterable = self.iterable(iterable);
         let mut results = Vec::new();
         for item in self.items(&iterable)? {
             self.within(self.scope, |script| {
                 script.assign(&only.target, item);
-                let tests = only.ifs.iter().map(|test| script.evaluate(test).object.truth());
+                let tests = only.ifs.iter().map(|test| script.decide(test));
                 match tests.collect::<Option<Vec<bool>>>() {
                     Some(tests) if tests.contains(&false) => {}
                     Some(_) => results.push(script.evaluate(element)),

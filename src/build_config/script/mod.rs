@@ -14,7 +14,7 @@ mod objects;
 mod statements;
 mod world;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
@@ -90,8 +90,8 @@ struct Script<'a> {
     has_changed_world: bool,
     /// It has certainly raised or exited.
     has_stopped: bool,
-    /// The dictionaries on the heap that are extensions.
-    extensions: BTreeSet<usize>,
+    /// By its dictionary on the heap, each extension as it was made.
+    extensions: BTreeMap<usize, Node>,
     crates: Vec<Node>,
     /// The offset of each line end in the text, and the start of each line in the stored bytes.
     lines: (Vec<usize>, Vec<usize>),
@@ -194,7 +194,7 @@ impl<'a> Script<'a> {
             asks_platform: false,
             has_changed_world: false,
             has_stopped: false,
-            extensions: BTreeSet::new(),
+            extensions: BTreeMap::new(),
             crates: Vec::new(),
             lines: (ends(text.as_bytes()).collect(), starts),
             scopes: vec![Scope::default()],
@@ -276,8 +276,9 @@ impl<'a> Script<'a> {
         let mut all: Vec<(Node, bool)> =
             listed.items().iter().map(|it| (it.clone(), is_certain)).collect();
         if !listed.is_known() && !self.has_stopped {
-            let made = std::mem::take(&mut self.extensions).into_iter();
-            all.extend(made.map(|made| (self.freeze(&Object::Dict(made).at(0), 3), false)));
+            all.extend(
+                std::mem::take(&mut self.extensions).into_values().map(|made| (made, false)),
+            );
         }
         let condition = world.condition;
         all.into_iter()

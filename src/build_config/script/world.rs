@@ -31,6 +31,29 @@ const ALWAYS_SET: &str = "APPDATA HOME LANG PATH PROCESSOR_ARCHITECTURE PROGRAMF
 const BUILD_ARGUMENTS: &str = "--dist-dir --egg-base --output-dir bdist_wheel dist_info egg_info";
 
 impl<'a> Script<'a> {
+    /// The truth of a condition.
+    pub(super) fn decide(&mut self, condition: &'a Expr) -> Option<bool> {
+        let object = self.evaluate(condition).object;
+        let Some(items) = self.world.and_then(|_| self.items(&object)) else {
+            return object.truth();
+        };
+        // An unknown item may be one that was added under a condition.
+        let has_one = items.iter().any(|item| !matches!(item.object, Object::Unknown));
+        (has_one || items.is_empty()).then_some(has_one)
+    }
+
+    /// What a loop over `sys.argv` sees, or else the object itself.
+    pub(super) fn iterable(&mut self, object: Object<'a>) -> Object<'a> {
+        match &object {
+            Object::Named(name)
+                if &**name == "sys.argv" && self.world.is_some() && !self.has_changed_world =>
+            {
+                self.new_list(["setup.py", "bdist_wheel"].map(|it| Object::Text(it.into()).at(0)))
+            }
+            _ => object,
+        }
+    }
+
     /// The value of a dotted name of the standard library.
     pub(super) fn world_value(&mut self, name: &str) -> Option<Object<'a>> {
         let index = match name {
@@ -54,6 +77,12 @@ impl<'a> Script<'a> {
             "platform.system" => self.platform_name(2),
             "platform.python_implementation" => Some(Object::Text("CPython".into())),
             "hasattr" if text(1)?.starts_with("pypy_") => Some(Object::Bool(false)),
+            "any" => {
+                let items = self.items(&given.first()?.object)?;
+                let truths: Option<Vec<bool>> = items.iter().map(|it| it.object.truth()).collect();
+                Some(Object::Bool(truths?.contains(&true)))
+            }
+            "shlex.split" if text(0)?.is_empty() => Some(self.new_list([])),
             "bool" => given.first()?.object.truth().map(Object::Bool),
             "os.getenv" | "os.environ.get" if self.is_unset(text(0)?) => {
                 Some(given.get(1).map_or(Object::None, |default| default.object.clone()))
@@ -96,6 +125,16 @@ impl<'a> Script<'a> {
             ("replace", [old, new]) if owner.len() <= 256 => {
                 let new = new.object.text().filter(|new| new.len() <= 256)?;
                 Some(Object::computed(Some(owner.replace(old.object.text()?, new))))
+            }
+            ("format", [_, _, ..]) if owner.matches('{').count() == given.len() => {
+                let values = given.iter().map(|it| it.object.text().filter(|it| it.len() <= 256));
+                let pieces: Vec<&str> = owner.split("{}").collect();
+                let (last, leading) = pieces.split_last().filter(|it| it.1.len() == given.len())?;
+                let filled = leading
+                    .iter()
+                    .zip(values)
+                    .map(|(piece, value)| Some([*piece, value?].concat()));
+                Some(Object::computed(Some(filled.collect::<Option<String>>()? + last)))
             }
             ("exists" | "is_file" | "is_dir", []) => self.exists(method, owner),
             ("glob", [pattern]) => self.glob(&join(owner, pattern.object.text()?), pattern.offset),

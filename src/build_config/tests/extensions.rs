@@ -46,6 +46,8 @@ fn a_header_that_something_else_may_provide_is_no_error() {
         ("include_dirs=[numpy.get_include()], libraries=['m']", "", "src/z.h"),
         ("include_dirs=[somewhere()]", "", "src/z.h?"),
         ("include_dirs=[somewhere()]", "src/z.c", "src/z.h"),
+        ("extra_objects=[], extra_link_args=['-lm']", "", "src/z.h"),
+        ("extra_link_args=['-lz']", "", ""),
         ("libraries=['z']", "", ""),
         ("libraries=['z']", "src/z.c", "src/z.h?"),
         ("libraries=['z'], depends=['src/z.h']", "", "src/z.h"),
@@ -122,10 +124,13 @@ fn a_source_is_chosen_as_a_default_build_chooses_it() {
         ("sys.version_info >= (3, 5) and sys.version_info[0] == 3", "gone.c"),
         ("sys.version_info < (3, 12)", ""),
         ("hasattr(sys, 'pypy_version_info')", ""),
+        ("not any(it in ['clean', 'sdist'] for it in sys.argv)", "gone.c"),
+        ("not shlex.split(os.getenv('LIBS', ''))", "gone.c"),
+        ("'{}.{}'.format('a', 'b') == 'a.b'", "gone.c"),
         ("unknown()", ""),
     ] {
         let setup = format!(
-            "import os, platform, sys\nif {condition}:\n  source = 'gone.c'\nelse:\n  source = 'here.c'\n\
+            "import os, platform, shlex, sys\nif {condition}:\n  source = 'gone.c'\nelse:\n  source = 'here.c'\n\
              setup(ext_modules=[Extension('a', [source])])"
         );
         assert_eq!(
@@ -151,6 +156,7 @@ fn code_of_the_builds_own_lowers_an_error_to_a_warning() {
             "a.c?",
         ),
         ("setup(ext_modules=[e] if unknown() else [])", "a.c?"),
+        ("if unknown():\n  found = [e]\n  other = e\nsetup(ext_modules=found)", "a.c?"),
         ("e.sources.pop()\nsetup(ext_modules=[e])", ""),
     ] {
         let setup = format!("e = Extension('a', ['a.c'])\n{script}");

@@ -66,6 +66,7 @@ pub fn need_compiled(
         adds_folders: has_commands
             || options.call.get("include_dirs").is_set()
             || options.cfg.get("build_ext").is_set(),
+        has_unseen_code: has_commands || setup.has_side_effects || setup.has_active_commands,
         intervenes: setup.has_side_effects
             || (has_commands && (setup.has_active_commands || !environment.is_closed())),
     };
