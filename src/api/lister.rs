@@ -1,180 +1,164 @@
-//! Finds a module's public names, through star imports and re-exports.
+//! Finds a module's public names in the namespace that importing it leaves.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Entry, Kind, Listing};
 use crate::dotted;
-use crate::imports::{Definition, absolute_name, define};
-use crate::model::{Form, ModuleId, Modules};
-use crate::python::{Binding, HookKind, Import, Name, Source, Timing, Value};
+use crate::imports::{self, Definition, Inspector, ModuleNames, Provenance};
+use crate::model::{Distribution, ModuleId};
+use crate::python::{Name, Source, Timing};
 
 /// Longer than any real chain of re-exports, and the end of any circle of them.
 const MOST_HOPS: usize = 32;
-/// How many names star imports may copy in all, since a web of them is quadratic.
-const STAR_BUDGET: usize = 1_000_000;
 
 pub struct Lister<'a> {
-    modules: &'a Modules,
+    dist: &'a Distribution,
+    inspector: Inspector<'a>,
     done: Vec<Option<Arc<Listing>>>,
-    budget: usize,
 }
 
 impl<'a> Lister<'a> {
-    pub fn new(modules: &'a Modules) -> Self {
-        Self { modules, done: vec![None; modules.len()], budget: STAR_BUDGET }
+    pub fn new(dist: &'a Distribution) -> Self {
+        Self { dist, inspector: Inspector::new(dist), done: vec![None; dist.modules.len()] }
     }
 
     pub(super) fn list(&mut self, id: ModuleId, hops: usize) -> Arc<Listing> {
         if let Some(listing) = &self.done[id] {
             return listing.clone();
         }
-        let module = &self.modules[id];
-        let unknown = Arc::new(Listing { open: module.form != Form::Folder, ..Listing::default() });
-        let Some(source) = module.source.as_ref().filter(|_| hops < MOST_HOPS) else {
+        let unknown = Arc::new(Listing { open: true, ..Listing::default() });
+        if hops >= MOST_HOPS {
             return unknown;
-        };
+        }
         // This is what a circle of imports finds when it comes back here.
         self.done[id] = Some(unknown);
-        let listing = Arc::new(self.read(id, source, hops + 1));
+        let listing = Arc::new(self.read(id, hops + 1));
         self.done[id] = Some(listing.clone());
         listing
     }
 
-    fn read(&mut self, id: ModuleId, source: &Arc<Source>, hops: usize) -> Listing {
-        let module = &self.modules[id];
-        let is_dynamic = makes_names(source);
-        let is_lazy = is_dynamic && module.is_package;
+    fn read(&mut self, id: ModuleId, hops: usize) -> Listing {
+        let module = &self.dist.modules[id];
+        let ModuleNames { entries, exports, is_open, is_lazy } = self.inspector.names(id);
+        let bound = entries.iter().map(|entry| entry.name.clone()).collect();
         let mut listing =
-            Listing { open: is_dynamic, source: Some(source.clone()), ..Listing::default() };
-        let mut lost_a_star = false;
-        for star in source.imports.iter().filter(|import| is_star(import)) {
-            let declared = star.when.timing == Timing::Typing;
-            if declared && !is_lazy {
-                continue;
-            }
-            let from = self.origin(id, star).map(|from| self.list(from, hops));
-            let from = from.filter(|from| from.names.len() <= self.budget);
-            lost_a_star |= from.as_ref().is_none_or(|from| from.open && !from.declares_all);
-            let Some(from) = from else { continue };
-            self.budget -= from.names.len();
-            let names = from.names.iter();
-            listing
-                .names
-                .extend(names.map(|(name, entry)| (name.clone(), Entry { declared, ..*entry })));
+            Listing { open: is_open, bound, source: module.source.clone(), ..Listing::default() };
+        if let Some(source) = module.source.as_ref().filter(|_| is_lazy && module.is_package) {
+            listing.declares_all = self.add_declared(id, source, hops, &mut listing.names);
         }
-        listing.open |= lost_a_star;
-
-        let exports = source.exports.as_ref();
-        let is_stated = exports.is_some_and(|exports| !exports.computed);
-        let is_facade = module.is_package
-            || !source
-                .bindings
-                .iter()
-                .any(|own| matches!(own.value, Value::Function | Value::Class));
-        for binding in source.bindings.iter().filter(|_| !is_stated) {
-            if !binding.name.starts_with('_')
-                && (is_lazy || !binding.typing_only)
-                && let Some(kind) = self.offered(id, source, binding, is_facade, hops)
-            {
-                listing
-                    .names
-                    .insert(binding.name.clone(), Entry { kind, declared: binding.typing_only });
-            }
-        }
-        listing.declares_all = match exports {
-            Some(_) => is_stated,
-            None => !lost_a_star && listing.names.values().any(|entry| entry.declared),
+        let is_definition = |it: &imports::Entry| {
+            it.provenance == Provenance::Defined
+                && matches!(it.definition, Definition::Class(_) | Definition::Function { .. })
         };
-        let mut stated = BTreeMap::new();
-        for name in exports
-            .iter()
-            .flat_map(|exports| &exports.names)
-            .filter(|name| dotted::is_identifier(name))
-        {
-            let starred = || listing.names.get(name).map(|entry| entry.kind);
-            let own =
-                source.binding(name).and_then(|own| self.offered(id, source, own, true, hops));
-            let is_there = || {
-                source.open_namespace
-                    || source.binding(name).is_some()
-                    || self.modules.find(&dotted::join(&module.name, name)).is_some()
-            };
-            // A name that is left in `__all__` after its deletion cannot be imported.
-            let Some(kind) = own.or_else(starred).or(is_there().then_some(Kind::Name)) else {
-                continue;
-            };
-            stated.insert(name.clone(), Entry { kind, declared: true });
+        let is_facade = module.is_package || !entries.iter().any(is_definition);
+        for entry in entries.iter().filter(|entry| !entry.name.starts_with('_')) {
+            if let Some(kind) = self.offered(entry, is_facade, hops) {
+                listing.names.insert(entry.name.clone(), Entry { kind, declared: false });
+            }
         }
-        match is_stated {
-            true => listing.names = stated,
-            false => listing.names.append(&mut stated),
+        let Some((exported, has_more)) = exports else { return listing };
+        let mut stated = BTreeMap::new();
+        for name in exported.into_iter().filter(|name| dotted::is_identifier(name)) {
+            let own =
+                entries.binary_search_by(|entry| entry.name.cmp(&name)).ok().map(|at| &entries[at]);
+            let kind = own.map(|entry| self.offered(entry, true, hops).unwrap_or(Kind::Name));
+            let is_there =
+                is_open || self.dist.modules.find(&dotted::join(&module.name, &name)).is_some();
+            // A name that is left in `__all__` after its deletion cannot be imported.
+            if let Some(kind) = kind
+                .or(listing.names.get(&name).map(|it| it.kind))
+                .or(is_there.then_some(Kind::Name))
+            {
+                stated.insert(name, Entry { kind, declared: true });
+            }
+        }
+        listing.declares_all = !has_more;
+        match has_more {
+            true => listing.names.append(&mut stated),
+            false => listing.names = stated,
         }
         listing
     }
 
-    /// What a name is, unless its module merely imports it. A facade passes on all that it takes
-    /// from its distribution; another module only what it takes from a private one.
-    fn offered(
+    /// A lazy package states its names under `TYPE_CHECKING`. Says whether those are all.
+    fn add_declared(
         &mut self,
         id: ModuleId,
         source: &Source,
-        binding: &Binding,
-        is_facade: bool,
         hops: usize,
-    ) -> Option<Kind> {
-        let (import, taken) = match binding.value {
-            Value::Module { .. } => return None,
-            Value::Imported { import, name } => {
-                let import = &source.imports[import as usize];
-                (import, &import.names[name as usize])
+        names: &mut BTreeMap<Name, Entry>,
+    ) -> bool {
+        let program = &source.program;
+        let bound: Vec<&str> =
+            program.typing_only.iter().map(|&name| program.string(name)).collect();
+        let mut is_complete = true;
+        for (import, resolution) in source.imports.iter().zip(self.dist.imports.resolutions.of(id))
+        {
+            let Some(from) = resolution
+                .own
+                .filter(|_| resolution.is_exact && import.when.timing == Timing::Typing)
+            else {
+                continue;
+            };
+            let listing = self.list(from, hops);
+            if import.is_star() {
+                is_complete &= listing.declares_all || !listing.open;
+                names.extend(
+                    listing
+                        .names
+                        .iter()
+                        .map(|(name, it)| (name.clone(), Entry { declared: true, ..*it })),
+                );
             }
-            value => return Some(kind_of(value)),
+            for name in import
+                .names
+                .iter()
+                .filter(|it| !it.starts_with('_') && bound.contains(&it.as_str()))
+            {
+                let is_module = self
+                    .dist
+                    .modules
+                    .find(&dotted::join(&self.dist.modules[from].name, name))
+                    .is_some();
+                let kind = listing
+                    .names
+                    .get(name)
+                    .map_or(if is_module { Kind::Module } else { Kind::Name }, |it| it.kind);
+                names.insert(name.clone(), Entry { kind, declared: true });
+            }
+        }
+        is_complete && !names.is_empty()
+    }
+
+    /// What a name is, unless its module merely imports it. A facade passes on all that it takes
+    /// from its distribution; another module only what it takes from a private one.
+    fn offered(&mut self, entry: &imports::Entry, is_facade: bool, hops: usize) -> Option<Kind> {
+        let modules = &self.dist.modules;
+        let kind = match entry.definition {
+            Definition::Module(_) => Kind::Module,
+            Definition::Class(_) => Kind::Class,
+            Definition::Function { .. } => Kind::Function,
+            Definition::Property | Definition::Value | Definition::Foreign => Kind::Value,
         };
-        let from = self.origin(id, import)?;
-        if !is_facade && !dotted::is_private(&self.modules[from].name) {
-            return None;
-        }
-        match define(self.modules, from, taken) {
-            Definition::Defined(_, value) => Some(kind_of(value)),
-            Definition::Module(_) => is_facade.then_some(Kind::Module),
-            Definition::Absent(_) => None,
-            Definition::Unknown => {
+        match entry.provenance {
+            Provenance::Defined => Some(kind),
+            Provenance::Imported | Provenance::Taken(None) => None,
+            Provenance::Starred(from) => {
                 let listing = self.list(from, hops);
-                let is_bound =
-                    listing.source.as_ref().is_some_and(|from| from.binding(taken).is_some());
-                let listed = listing.names.get(taken).map(|entry| entry.kind);
-                listed.or((!is_bound).then_some(Kind::Name))
+                let is_unlisted = listing.open && listing.names.is_empty();
+                listing
+                    .names
+                    .get(&entry.name)
+                    .map(|it| it.kind)
+                    .or((is_unlisted && entry.definition != Definition::Foreign).then_some(kind))
             }
+            Provenance::Taken(Some(from)) => match entry.definition {
+                Definition::Foreign => None,
+                Definition::Module(_) => is_facade.then_some(kind),
+                _ if !is_facade && !dotted::is_private(&modules[from].name) => None,
+                _ => Some(if modules[from].source.is_none() { Kind::Name } else { kind }),
+            },
         }
-    }
-
-    /// The distribution's own module that an import names.
-    fn origin(&self, importer: ModuleId, import: &Import) -> Option<ModuleId> {
-        self.modules.find(&absolute_name(&self.modules[importer], import)?)
-    }
-}
-
-fn is_star(import: &Import) -> bool {
-    import.names.first().is_some_and(|name| name == "*")
-}
-
-/// Whether a module makes names as it runs, by other means than star imports.
-fn makes_names(source: &Source) -> bool {
-    let writes_names =
-        |(call, _): &(Name, u32)| matches!(call.as_str(), "exec" | "setattr" | "update");
-    source.open_namespace
-        && (!source.imports.iter().any(is_star)
-            || source.binding("__getattr__").is_some()
-            || source.hooks.iter().any(|hook| matches!(hook.kind, HookKind::Alias(_)))
-            || !source.possible_imports.is_empty()
-            || source.calls.iter().any(writes_names))
-}
-
-fn kind_of(value: Value) -> Kind {
-    match value {
-        Value::Class => Kind::Class,
-        Value::Function => Kind::Function,
-        _ => Kind::Value,
     }
 }

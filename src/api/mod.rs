@@ -80,6 +80,8 @@ struct Listing {
     declares_all: bool,
     /// Names may be importable from it that neither `names` nor its source shows.
     open: bool,
+    /// All that it binds, public or not, sorted.
+    bound: Vec<Name>,
     source: Option<Arc<Source>>,
 }
 
@@ -97,7 +99,7 @@ impl Api {
                 && is_offered(id)
                 && modules.holds_code(id)
         };
-        let mut lister = Lister::new(modules);
+        let mut lister = Lister::new(dist);
         // In the order of names, so that a circle of stars gives the same in wheel and sdist.
         let mut public: Vec<ModuleId> = modules.ids().filter(is_public).collect();
         public.sort_unstable_by_key(|&id| &modules[id].name);
@@ -207,10 +209,9 @@ fn offered_asides(dist: &Distribution) -> BTreeSet<ModuleId> {
     });
     let states_names = |&id: &ModuleId| {
         let module = &dist.modules[id];
-        let exports = module.source.as_ref().and_then(|source| source.exports.as_ref());
-        exports.is_some_and(|exports| !exports.names.is_empty())
-            && module.parent.is_some_and(|parent| dist.is_runtime(parent))
+        module.parent.is_some_and(|parent| dist.is_runtime(parent))
             && !dist.is_runtime(id)
+            && module.source.as_ref().is_some_and(|source| source.program.mentions("__all__"))
     };
     let listed = dist.imports.roots.iter().filter(|root| root.origin == Origin::Policy);
     let listed = listed.map(|root| root.module).filter(|&id| !dist.is_runtime(id));
@@ -220,8 +221,8 @@ fn offered_asides(dist: &Distribution) -> BTreeSet<ModuleId> {
 impl Listing {
     /// Whether a name that an earlier release listed, and this does not, may be there all the same.
     fn may_still_give(&self, name: &str, earlier: Entry) -> bool {
-        let binding = self.source.as_ref().and_then(|source| source.binding(name));
         let is_withdrawn = earlier.declared && self.declares_all;
-        !is_withdrawn && (self.open || binding.is_some_and(|binding| !binding.typing_only))
+        !is_withdrawn
+            && (self.open || self.bound.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
     }
 }

@@ -3,26 +3,11 @@
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+pub use crate::python::paths::clean;
+
 /// No package is nested this deeply, and the bound keeps an absurd path cheap.
 const DEEPEST: usize = 64;
 const LONGEST_PATTERN: usize = 500;
-
-/// A relative path as members spell it: `""` for the top folder, with `..` only at its start.
-/// `None` for a path that does not depend on the sdist.
-pub fn clean(path: &str) -> Option<String> {
-    if path.starts_with(['/', '\\', '~']) || path.contains(':') {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
 
 pub fn join(folder: &str, path: &str) -> String {
     match (folder, path) {

@@ -29,7 +29,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Verdict {
     let (run, selection) = args.run.load(&args.paths, ReadPlan::LISTING)?;
     let reporter = args.report.reporter(&mut Guard::of(&run))?;
-    let outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
+    let mut outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
+    super::excerpts::fill(&mut outcome, &run);
     let verdict = reporter.emit(&outcome, &run);
     // The process is about to end, and freeing a large run's facts takes measurable time.
     std::mem::forget(run);

@@ -89,7 +89,8 @@ fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
         bail!("--html takes the file to write, and {} is named like an artifact", path.display());
     }
     let (run, selection) = args.run.load(&args.paths, ReadPlan::SOURCE | ReadPlan::NATIVE)?;
-    let outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
+    let mut outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
+    super::excerpts::fill(&mut outcome, &run);
     if let Some(path) = &args.html {
         return write_page(path, &run, &outcome).map(|()| run);
     }

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod diff;
+mod excerpts;
 mod explain;
 mod init;
 mod inputs;

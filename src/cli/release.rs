@@ -78,6 +78,7 @@ pub fn run(args: &Args) -> Verdict {
         false => items.extend(args.smoke.smoke((&run, &selection), &args.run, &mut judge, true)?),
     }
     let mut outcome = judge.finish(strict);
+    super::excerpts::fill(&mut outcome, &run);
     items.insert(0, release::check_item(&outcome, &selection));
     outcome.checklist = items;
     smoke::refuse_if_interrupted()?;

@@ -14,6 +14,8 @@ pub struct Problem {
     pub line: Option<u32>,
     /// The text of that line.
     pub excerpt: Option<String>,
+    /// That text, and that of its chain, is to be read from the artifact where it is not given.
+    pub shows_source: bool,
     /// Lines that a program printed, such as the end of a traceback.
     pub output: Option<String>,
     /// The imports that lead here.

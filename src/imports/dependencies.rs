@@ -36,6 +36,13 @@ pub struct Need {
     pub providers: Vec<usize>,
     /// With no provider: the project that is known to install it.
     pub known_owner: Option<String>,
+    /// Where a plain install has no provider of it.
+    pub lacking: Targets,
+    /// Where no install has one, whichever extras it asks for.
+    pub lacking_with_extras: Targets,
+    pub has_extra: bool,
+    /// A plain install may have it all the same, from something whose modules are unknown.
+    pub may_be_provided: bool,
 }
 
 #[derive(Default)]
@@ -127,6 +134,11 @@ impl Dependencies {
             .is_some()
     }
 
+    /// Whether a requirement installs this package too, or a part of it.
+    pub(super) fn shares(&self, package: &str) -> bool {
+        self.is_divided(package) || self.installs_below(package, package)
+    }
+
     /// Whether a requirement installs `name` into one of the distribution's own packages.
     pub(super) fn installs_below(&self, package: &str, name: &str) -> bool {
         self.longest(name).is_some_and(|(length, _)| length >= package.len())
@@ -141,7 +153,7 @@ impl Dependencies {
     }
 
     /// Decides who provides each need, once all are known.
-    pub(super) fn settle(
+    pub(super) fn assign_providers(
         &mut self,
         dist: &Distribution,
         catalog: &Catalog,
@@ -201,7 +213,35 @@ impl Dependencies {
                     .find(|project| normalize(project) != self.project)
                     .map(str::to_owned)
             });
-            self.needs[index] = Need { name, subject, providers, known_owner };
+            self.needs[index] = Need { name, subject, providers, known_owner, ..Need::default() };
+        }
+        self.find_gaps(dist);
+    }
+
+    fn find_gaps(&mut self, dist: &Distribution) {
+        let coverage = |provision: &Provision| {
+            let all = || provision.requirements.iter().map(|&index| &dist.requires[index]);
+            let plain: Targets = all().map(|it| it.active(&[]).possible).collect();
+            let with_extras: Targets =
+                all().map(|it| it.active(it.for_extras()).possible).collect();
+            (plain, plain | with_extras, all().any(|it| !it.for_extras().is_empty()))
+        };
+        let coverage: Vec<_> = self.provisions.iter().map(coverage).collect();
+        let compiles_unnamed = dist.layout.open && dist.artifact.recipe.compiles_unnamed;
+        for index in 0..self.needs.len() {
+            let need = &self.needs[index];
+            let is_required = |it: &Provision| {
+                it.requirements.iter().any(|&at| dist.is_required(&dist.requires[at]))
+            };
+            let may_be_provided = !dist.requires_known
+                || self.possible_providers(need).any(is_required)
+                || (compiles_unnamed && need.known_owner.is_none() && need.providers.is_empty());
+            let need = &mut self.needs[index];
+            let covered = || need.providers.iter().map(|&provider| coverage[provider]);
+            need.lacking = dist.targets - covered().map(|(plain, ..)| plain).collect();
+            need.lacking_with_extras = dist.targets - covered().map(|(_, any, _)| any).collect();
+            need.has_extra = covered().any(|(.., has_extra)| has_extra);
+            need.may_be_provided = may_be_provided;
         }
     }
 

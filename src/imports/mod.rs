@@ -1,46 +1,51 @@
-//! What a distribution imports, when, on which targets, and who provides it.
+//! What a distribution imports, when, on which targets, who provides it, and what fails.
 
 mod catalog;
 mod dependencies;
+mod execute;
+pub mod failure;
+mod flow;
 mod graph;
 mod hooks;
-mod names;
+mod links;
+pub mod log;
+mod order;
 mod reach;
 mod resolve;
 mod roots;
-
-use std::collections::BTreeMap;
+pub mod siblings;
+mod starts;
+mod trace;
 
 pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::dependencies::{Dependencies, Need, Provision};
+pub use self::execute::{
+    ClassInfo, Definition, Entry, Inspector, ModuleNames, Parameter, Presence, Provenance,
+};
 pub use self::graph::{Edge, Graph, Head, Node};
-pub use self::hooks::Hooks;
-pub use self::names::{Definition, define};
+pub use self::hooks::is_explained_nearby;
+pub use self::links::{Link, ResolvedImports};
+use self::links::{Packages, Taken};
 pub use self::reach::{Chains, Reach};
-pub use self::resolve::{Link, ResolvedImports, Target, absolute_name};
+use self::resolve::{Resolution, may_be_built};
+pub use self::resolve::{Resolutions, Target, absolute_name, has_build_input};
 pub use self::roots::{Origin, Root, with_implied};
+pub use self::starts::{Start, StartKind};
+pub use self::trace::{Install, Reached, Trace};
 use crate::load::ReadPlan;
-use crate::model::{Distribution, ModuleId, Namespaces};
+use crate::model::{Distribution, Namespaces};
 use crate::policy::Policy;
 use crate::targets::Targets;
 
 #[derive(Default)]
 pub struct ImportModel {
+    pub resolutions: Resolutions,
     pub links: ResolvedImports,
     pub supply: Dependencies,
     pub roots: Vec<Root>,
-    /// The import path, once for each set of extras that a root needs; the plain install is first.
-    pub paths: Vec<ImportPath>,
     /// For each module, where it may be imported with nothing to catch a failure.
     pub exposed: Vec<Targets>,
-}
-
-/// All that certainly runs when a user imports one of some roots.
-pub struct ImportPath {
-    pub extras: Vec<String>,
-    pub roots: Vec<Root>,
-    pub reach: Reach,
-    origins: BTreeMap<ModuleId, Origin>,
+    pub trace: Trace,
 }
 
 impl ImportModel {
@@ -50,43 +55,33 @@ impl ImportModel {
         policy: &Policy,
         catalog: &Catalog,
         namespaces: &Namespaces,
-        needs: ReadPlan,
+        plan: ReadPlan,
     ) -> Self {
-        let mut supply = Dependencies::new(dist, catalog, namespaces);
-        if !needs.intersects(ReadPlan::SOURCE) {
-            return Self { supply, ..Self::default() };
+        if !plan.intersects(ReadPlan::SOURCE) {
+            return Self {
+                supply: Dependencies::new(dist, catalog, namespaces),
+                ..Self::default()
+            };
         }
-        let links = ResolvedImports::resolve(dist, namespaces, &mut supply);
+        let Self { resolutions, supply, .. } = Self::unstarted(dist, catalog, namespaces);
+        let written = ResolvedImports::new(dist, &resolutions, &mut &*dist);
+        let roots = roots::find(dist, policy, &written, &supply);
+        let exposed = reach::exposed(dist, &written, &roots);
+        let starts = starts::find(dist, &roots, &written, &exposed);
+        drop(written);
+        let (trace, links) = Trace::of(dist, &resolutions, &supply, starts);
+        Self { resolutions, links, supply, roots, exposed, trace }
+    }
+
+    /// All that an [`Inspector`] needs, with nothing run.
+    pub fn unstarted(dist: &Distribution, catalog: &Catalog, namespaces: &Namespaces) -> Self {
+        let mut supply = Dependencies::new(dist, catalog, namespaces);
+        let resolutions = Resolutions::new(dist, namespaces, &mut supply);
         let started = dist.entry_points.iter().filter_map(|entry| entry.target.as_ref());
         for target in started.filter(|target| dist.modules.started_by(target).is_none()) {
             supply.need(&target.module);
         }
-        supply.settle(dist, catalog, namespaces);
-        let roots = roots::find(dist, policy, &links, &supply);
-
-        let mut extras: Vec<&[String]> = roots.iter().map(|root| &root.extras[..]).collect();
-        extras.sort_unstable();
-        extras.dedup();
-        let path = |extras: &[String]| {
-            let roots: Vec<Root> =
-                roots.iter().filter(|root| root.extras == extras).cloned().collect();
-            let reach =
-                Reach::spread(dist, &links, roots.iter().map(|root| root.module), |_, import| {
-                    import.when.certain()
-                });
-            let origins =
-                roots.iter().rev().map(|root| (root.module, root.origin.clone())).collect();
-            ImportPath { extras: roots::with_implied(dist, extras), roots, reach, origins }
-        };
-        let paths = extras.into_iter().map(path).collect();
-        let exposed = reach::exposed(dist, &links, &roots);
-        Self { links, supply, roots, paths, exposed }
-    }
-}
-
-impl ImportPath {
-    /// Why a module is one of its roots.
-    pub fn origin(&self, root: ModuleId) -> Option<&Origin> {
-        self.origins.get(&root)
+        supply.assign_providers(dist, catalog, namespaces);
+        Self { resolutions, supply, ..Self::default() }
     }
 }

@@ -9,80 +9,98 @@ use crate::model::{Distribution, ModuleId};
 use crate::python::{Guard, Import, Site, Timing};
 use crate::targets::Targets;
 
-/// How a module first came to run, on some targets.
+/// How a node was first reached, on some targets.
 #[derive(Clone, Copy)]
-struct Arrival {
+struct Arrival<Via> {
     targets: Targets,
     /// `None` for a root.
-    from: Option<ModuleId>,
-    /// `None` where it runs as the parent of a root.
-    site: Option<Site>,
-    root: ModuleId,
+    from: Option<(usize, Via)>,
+    root: usize,
 }
 
-pub struct Reach {
-    arrivals: Vec<Vec<Arrival>>,
+/// The shortest ways from some roots to each node of a graph. `Via` says where an edge is written.
+pub struct Reach<Via = Option<Site>> {
+    arrivals: Vec<Vec<Arrival<Via>>>,
+}
+
+impl<Via: Copy> Reach<Via> {
+    /// `edges` gives the edges from a node, each with the targets on which it is followed.
+    pub(super) fn new<Edges: Iterator<Item = (usize, Via, Targets)>>(
+        nodes: usize,
+        roots: impl Iterator<Item = (usize, Targets)>,
+        edges: impl Fn(usize) -> Edges,
+    ) -> Self {
+        let mut reach = Self { arrivals: vec![Vec::new(); nodes] };
+        let at_root = |(root, targets)| reach.arrive(root, Arrival { targets, from: None, root });
+        let mut waiting: VecDeque<_> = roots.filter_map(at_root).collect();
+        while let Some((node, Arrival { targets, root, .. })) = waiting.pop_front() {
+            for (next, via, passes) in edges(node) {
+                let arrival = Arrival { targets: targets & passes, from: Some((node, via)), root };
+                waiting.extend(reach.arrive(next, arrival));
+            }
+        }
+        reach
+    }
+
+    fn arrive(&mut self, node: usize, mut arrival: Arrival<Via>) -> Option<(usize, Arrival<Via>)> {
+        arrival.targets = arrival.targets - self.targets(node);
+        (!arrival.targets.is_empty()).then(|| {
+            self.arrivals[node].push(arrival);
+            (node, arrival)
+        })
+    }
+
+    pub fn targets(&self, node: usize) -> Targets {
+        self.arrivals.get(node).into_iter().flatten().map(|arrival| arrival.targets).collect()
+    }
+
+    fn arrival(&self, node: usize, targets: Targets) -> Option<&Arrival<Via>> {
+        self.arrivals.get(node)?.iter().find(|arrival| arrival.targets.intersects(targets))
+    }
+
+    /// The root that reaches a node on one of `targets`.
+    pub fn root(&self, node: usize, targets: Targets) -> Option<usize> {
+        self.arrival(node, targets).map(|arrival| arrival.root)
+    }
+
+    /// The nodes before this one, nearest first, each with the edge that leads on from it.
+    pub(super) fn way_back(
+        &self,
+        mut node: usize,
+        mut targets: Targets,
+    ) -> impl Iterator<Item = (usize, Via)> {
+        std::iter::from_fn(move || {
+            let arrival = self.arrival(node, targets)?;
+            (node, targets) = (arrival.from?.0, targets & arrival.targets);
+            arrival.from
+        })
+    }
 }
 
 impl Reach {
-    /// Follows each import on the targets that `passes` gives it, breadth first so that chains are short.
+    /// Follows each written import on the targets that `passes` gives it. An import runs the
+    /// packages above its module too.
     pub fn spread(
         dist: &Distribution,
         links: &ResolvedImports,
         roots: impl Iterator<Item = ModuleId>,
         passes: impl Fn(&Link, &Import) -> Targets,
     ) -> Self {
-        let mut reach = Self { arrivals: vec![Vec::new(); dist.modules.len()] };
-        let mut waiting = VecDeque::new();
-        let roots: Vec<ModuleId> = roots.collect();
-        for &root in &roots {
-            waiting.extend(
-                reach.arrive(root, Arrival { targets: dist.targets, from: None, site: None, root }),
-            );
-        }
-        for root in roots {
-            let arrival = Arrival { targets: dist.targets, from: Some(root), site: None, root };
-            waiting.extend(
-                dist.modules.lineage(root).filter_map(|parent| reach.arrive(parent, arrival)),
-            );
-        }
-        while let Some((importer, Arrival { targets, root, .. })) = waiting.pop_front() {
-            for link in links.from(importer) {
-                let Target::Own(module) = link.target else { continue };
-                let import = link.import(dist);
-                let arrival = Arrival {
-                    targets: targets & passes(link, import),
-                    from: Some(importer),
-                    site: Some(import.site),
-                    root,
-                };
-                waiting.extend(
-                    dist.modules.lineage(module).map_while(|module| reach.arrive(module, arrival)),
-                );
-            }
-        }
-        reach
-    }
-
-    fn arrive(&mut self, module: ModuleId, mut arrival: Arrival) -> Option<(ModuleId, Arrival)> {
-        arrival.targets = arrival.targets - self.targets(module);
-        (!arrival.targets.is_empty()).then(|| {
-            self.arrivals[module].push(arrival);
-            (module, arrival)
-        })
-    }
-
-    pub fn targets(&self, module: ModuleId) -> Targets {
-        self.arrivals[module].iter().map(|arrival| arrival.targets).collect()
-    }
-
-    fn arrival(&self, module: ModuleId, targets: Targets) -> Option<&Arrival> {
-        self.arrivals[module].iter().find(|arrival| arrival.targets.intersects(targets))
-    }
-
-    /// The root whose import runs a module on one of `targets`.
-    pub fn root(&self, module: ModuleId, targets: Targets) -> Option<ModuleId> {
-        self.arrival(module, targets).map(|arrival| arrival.root)
+        let passes = &passes;
+        let edges = |importer| {
+            let imported = links.from(importer).iter().filter_map(move |link| match link.target {
+                Target::Own(module) => {
+                    Some((module, link.import(dist).site, passes(link, link.import(dist))))
+                }
+                _ => None,
+            });
+            let above =
+                dist.modules.lineage(importer).skip(1).map(|package| (package, None, Targets::ALL));
+            above.chain(imported.flat_map(|(module, site, on)| {
+                dist.modules.lineage(module).map(move |it| (it, Some(site), on))
+            }))
+        };
+        Self::new(dist.modules.len(), roots.map(|root| (root, dist.targets)), edges)
     }
 }
 
@@ -118,16 +136,19 @@ impl Chains {
         site: Option<Site>,
         targets: Targets,
     ) -> Vec<Step> {
-        let backwards =
-            std::iter::successors(Some((module, site, targets)), |&(module, _, targets)| {
-                let arrival = reach.arrival(module, targets)?;
-                Some((arrival.from?, arrival.site, targets & arrival.targets))
-            });
-        self.take(backwards.map(|(module, site, _)| dist.step(module, site)))
+        let backwards = [(module, site)].into_iter().chain(reach.way_back(module, targets));
+        self.take(backwards.map(|(module, site)| dist.step(module, site)))
     }
 }
 
 impl Distribution {
+    /// Only the text of an import's line is kept. Others are read again if a finding shows them.
+    pub fn step_at(&self, module: ModuleId, line: u32) -> Step {
+        let imports = self.modules[module].source.iter().flat_map(|source| &source.imports);
+        let site = imports.take(1000).map(|import| import.site).find(|site| site.line == line);
+        Step { line: Some(line), ..self.step(module, site) }
+    }
+
     pub fn step(&self, module: ModuleId, site: Option<Site>) -> Step {
         let source = self.modules[module].source.as_ref();
         Step {

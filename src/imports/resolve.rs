@@ -1,24 +1,17 @@
 //! Resolves each import to a module of the distribution, the standard library or someone else.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Dependencies;
 use crate::dotted;
+use crate::member::{Kind, file_name, parent};
 use crate::model::{Distribution, Form, Module, ModuleId, Namespaces};
-use crate::python::{Anchor, Import, Name, Value, stdlib};
+use crate::python::{Anchor, Import, Name, stdlib};
 use crate::targets::{Python, Targets};
-
-/// One module that one import statement or call loads.
-#[derive(Clone, Debug)]
-pub struct Link {
-    pub importer: ModuleId,
-    /// Its place in the importer's imports.
-    pub import: usize,
-    pub target: Target,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -34,26 +27,30 @@ pub enum Target {
     External(usize),
 }
 
-impl Link {
-    pub fn import<'d>(&self, dist: &'d Distribution) -> &'d Import {
-        &imports(&dist.modules[self.importer])[self.import]
-    }
-}
-
-fn imports(module: &Module) -> &[Import] {
-    module.source.as_ref().map_or(&[], |source| &source.imports)
+/// What the module that one import names is, before any name is taken from it.
+#[derive(Clone, Debug, Default)]
+pub struct Resolution {
+    /// That module, or else the nearest shipped package above it.
+    pub own: Option<ModuleId>,
+    pub is_exact: bool,
+    /// What it needs that is not shipped.
+    pub others: Box<[Target]>,
 }
 
 #[derive(Default)]
-pub struct ResolvedImports {
+pub struct Resolutions {
     /// By importer, then in the order of its imports.
-    all: Vec<Link>,
-    /// Where each importer's links end.
-    ends: Vec<usize>,
+    all: Vec<Box<[Resolution]>>,
+    /// For each module, whether other distributions may install below it.
+    shared: Vec<bool>,
+    /// The names of the standard library that the distribution assigns, as a polyfill does.
+    pub patched: FxHashSet<Name>,
+    /// The last part of each module's name, less leading underscores.
+    last_names: OnceLock<FxHashSet<Name>>,
 }
 
-impl ResolvedImports {
-    pub(super) fn resolve(
+impl Resolutions {
+    pub(super) fn new(
         dist: &Distribution,
         namespaces: &Namespaces,
         supply: &mut Dependencies,
@@ -61,41 +58,72 @@ impl ResolvedImports {
         let scripts = dist.modules.ids().filter(|&id| dist.modules[id].form == Form::Script);
         let scripts =
             scripts.filter_map(|id| Some((dist.modules[id].name.strip_suffix(".py")?, id)));
-        let (scripts, known) = (&scripts.collect(), &*supply);
+        let shared: Vec<bool> = dist.modules.ids().map(|id| is_shared(dist, id)).collect();
+        let (scripts, known, is_shared) = (&scripts.collect(), &*supply, &shared[..]);
         let resolve = |importer| {
             let (found, wanted) = Default::default();
-            Resolver { dist, namespaces, supply: known, scripts, found, wanted }.module(importer)
+            Resolver { dist, namespaces, supply: known, scripts, is_shared, found, wanted }
+                .module(importer)
         };
         // Only a large distribution is worth sharing between threads.
         let modules = dist.modules.ids().into_par_iter().with_min_len(128);
-        let resolved: Vec<(Vec<Link>, Vec<Name>)> = modules.map(resolve).collect();
-
-        let mut links = Self::default();
-        links.all.reserve_exact(resolved.iter().map(|(own, _)| own.len()).sum());
-        for (mut own, wanted) in resolved {
-            for link in &mut own {
-                if let Target::External(need) | Target::Stdlib(Some(need)) = &mut link.target {
+        let resolved: Vec<(Box<[Resolution]>, Vec<Name>)> = modules.map(resolve).collect();
+        let place_needs = |(mut own, wanted): (Box<[Resolution]>, Vec<Name>)| {
+            for target in own.iter_mut().flat_map(|resolution| &mut resolution.others) {
+                if let Target::External(need) | Target::Stdlib(Some(need)) = target {
                     *need = supply.need(&wanted[*need]);
                 }
             }
-            links.all.append(&mut own);
-            links.ends.push(links.all.len());
+            own
+        };
+        let patched = dist.runtime_sources().flat_map(|source| source.patched.clone()).collect();
+        Self {
+            all: resolved.into_iter().map(place_needs).collect(),
+            shared,
+            patched,
+            last_names: OnceLock::new(),
         }
-        links
     }
 
-    pub fn from(&self, importer: ModuleId) -> &[Link] {
-        let start = importer.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.all[start..self.ends[importer]]
+    pub fn of(&self, importer: ModuleId) -> &[Resolution] {
+        self.all.get(importer).map_or(&[], |own| own)
+    }
+
+    /// Whether a module of this name is shipped at any depth, as a vendored copy would be.
+    pub(super) fn ships_a_module_called(&self, dist: &Distribution, name: &str) -> bool {
+        let bare = |name: &str| Name::from(dotted::last(name).trim_start_matches('_'));
+        let all =
+            self.last_names.get_or_init(|| dist.modules.iter().map(|it| bare(&it.name)).collect());
+        all.contains(&bare(name))
+    }
+
+    pub fn is_shared(&self, id: ModuleId) -> bool {
+        self.shared.get(id).is_some_and(|&shared| shared)
     }
 }
 
-impl std::ops::Deref for ResolvedImports {
-    type Target = [Link];
+/// Whether other distributions may install below a module.
+fn is_shared(dist: &Distribution, id: ModuleId) -> bool {
+    let is_closed = |id: ModuleId| {
+        let module = &dist.modules[id];
+        dist.claims.contains(&id) || (module.form != Form::Folder && !module.declares_namespace())
+    };
+    let mut own = dist.modules.lineage(id).take_while(|&id| !dist.is_namespace(id));
+    own.all(|id| !is_closed(id))
+}
 
-    fn deref(&self) -> &[Link] {
-        &self.all
-    }
+/// Whether an sdist has what its build makes a module from, such as `name.pyx` or `name.py.in`.
+pub fn has_build_input(dist: &Distribution, name: &str, package: Option<ModuleId>) -> bool {
+    let folder = package.filter(|_| dist.kind() == Kind::Sdist).and_then(|it| dist.file_of(it));
+    let beside = folder.map(parent).map_or(&[][..], |folder| {
+        dist.artifact.members.starting_with(&format!("{folder}/{}.", dotted::last(name)))
+    });
+    beside.iter().any(|member| !file_name(&member.path).ends_with(".py"))
+}
+
+/// Whether an sdist's build may make a module that it lacks.
+pub fn may_be_built(dist: &Distribution, name: &str, package: Option<ModuleId>) -> bool {
+    dist.layout.open || has_build_input(dist, name, package)
 }
 
 /// The module that an import names; `None` if its dots climb out of the top-level package.
@@ -117,24 +145,25 @@ struct Resolver<'a> {
     supply: &'a Dependencies,
     /// A script's folder is on its `sys.path`, so it can import these.
     scripts: &'a FxHashMap<&'a str, ModuleId>,
+    is_shared: &'a [bool],
     found: Vec<Target>,
     /// The names that targets point at, until they have places in [`Dependencies::needs`].
     wanted: Vec<Name>,
 }
 
 impl Resolver<'_> {
-    fn module(mut self, importer: ModuleId) -> (Vec<Link>, Vec<Name>) {
-        let mut links = Vec::new();
-        for (index, import) in imports(&self.dist.modules[importer]).iter().enumerate() {
-            self.import(importer, import);
+    fn module(mut self, importer: ModuleId) -> (Box<[Resolution]>, Vec<Name>) {
+        let imports = self.dist.modules[importer].source.iter().flat_map(|source| &source.imports);
+        let resolve = |import| {
+            let (own, is_exact) = self.import(importer, import).unzip();
             self.found.dedup();
-            links.extend(self.found.drain(..).map(|target| Link {
-                importer,
-                import: index,
-                target,
-            }));
-        }
-        (links, self.wanted)
+            Resolution {
+                own,
+                is_exact: is_exact == Some(true),
+                others: self.found.drain(..).collect(),
+            }
+        };
+        (imports.map(resolve).collect(), self.wanted)
     }
 
     fn want(&mut self, name: &str) -> usize {
@@ -149,27 +178,37 @@ impl Resolver<'_> {
         self.found.push(Target::External(need));
     }
 
-    fn import(&mut self, importer: ModuleId, import: &Import) {
+    /// Gives the distribution's own module that an import reaches, and whether it names that one.
+    fn import(&mut self, importer: ModuleId, import: &Import) -> Option<(ModuleId, bool)> {
         let modules = &self.dist.modules;
         let Some(name) = absolute_name(&modules[importer], import) else {
-            let (Anchor::Package(dots) | Anchor::OwnName(dots)) = import.anchor else { return };
+            let (Anchor::Package(dots) | Anchor::OwnName(dots)) = import.anchor else {
+                return None;
+            };
             let name = Name::from(".".repeat(dots.into()) + &import.module);
-            return self.found.push(Target::Missing { name, parent: None });
+            self.found.push(Target::Missing { name, parent: None });
+            return None;
         };
         let name = self.python_2_sibling(importer, import).map_or(name, Cow::Owned);
         let top_level = dotted::top_level(&name);
         if modules[importer].form == Form::Script
             && let Some(&beside) = self.scripts.get(&*name).filter(|&&beside| beside != importer)
         {
-            return self.found.push(Target::Own(beside));
+            return Some((beside, true));
         }
         let in_stdlib = stdlib::module(top_level).filter(|_| import.anchor == Anchor::Absolute);
         let is_shipped = modules
             .find(top_level)
             .is_some_and(|id| in_stdlib.is_none() || self.backports(id, in_stdlib));
         match (is_shipped.then(|| modules.deepest(&name)).flatten(), in_stdlib) {
-            (Some((found, id)), _) if found.len() == name.len() => self.own(id, import),
-            (Some((_, parent)), _) => self.below(parent, &name, import),
+            (Some((found, id)), _) if found.len() == name.len() => {
+                self.taken_from_others(id, import);
+                return Some((id, true));
+            }
+            (Some((_, parent)), _) => {
+                self.below(parent, &name, import);
+                return Some((parent, false));
+            }
             (None, Some(present)) => {
                 let need = (!present.contains(self.dist.targets)).then(|| self.want(&name));
                 self.found.push(Target::Stdlib(need));
@@ -179,6 +218,7 @@ impl Resolver<'_> {
             }
             (None, None) => self.external(&name, import),
         }
+        None
     }
 
     /// The standard library comes first on `sys.path`, where it has the module.
@@ -206,100 +246,46 @@ impl Resolver<'_> {
             .map(|_| dotted::join(package, &import.module))
     }
 
-    /// Whether other distributions may install below a module.
-    fn is_open(&self, id: ModuleId) -> bool {
-        let is_closed = |id: ModuleId| {
-            let module = &self.dist.modules[id];
-            self.dist.claims.contains(&id)
-                || (module.form != Form::Folder && !module.declares_namespace())
-        };
-        let mut lineage = self.dist.modules.lineage(id);
-        self.dist.is_namespace(id)
-            || lineage
-                .by_ref()
-                .take_while(|&id| !self.dist.is_namespace(id))
-                .all(|id| !is_closed(id))
-    }
-
-    fn own(&mut self, id: ModuleId, import: &Import) {
+    /// In `from acme import kernel`, another distribution may install `acme.kernel`.
+    fn taken_from_others(&mut self, id: ModuleId, import: &Import) {
         let package = &self.dist.modules[id];
-        let start = self.found.len();
-        let mut takes_a_name = import.names.is_empty() || !package.is_package;
-        let exported = package
-            .source
-            .as_ref()
-            .and_then(|source| source.exports.as_ref())
-            .map_or(&[][..], |exports| &exports.names);
-        let is_star = import.names.first().is_some_and(|name| name == "*");
-        let names = if is_star { exported } else { &import.names };
-        for name in names.iter().filter(|_| package.is_package) {
-            let full = dotted::join(&package.name, name);
-            match self.dist.modules.find(&full) {
-                Some(child) if is_star || !self.binds(id, name, true) => {
-                    self.found.push(Target::Own(child))
-                }
-                None if !is_star && !self.binds(id, name, false) => self.absent(id, &full),
-                _ => takes_a_name = true,
+        if !package.is_package || !(self.is_shared[id] || self.supply.shares(&package.name)) {
+            return;
+        }
+        let may_bind = |name: &str| match &package.source {
+            Some(source) => {
+                [name, "__getattr__"].iter().any(|it| source.program.mentions(it))
+                    || source.imports.iter().any(Import::is_star)
+            }
+            None => package.form != Form::Folder,
+        };
+        for name in import.names.iter().filter(|name| *name != "*" && !name.starts_with("__")) {
+            let whole = dotted::join(&package.name, name);
+            let is_installed = self.supply.installs_below(&whole, &whole);
+            let is_others = is_installed
+                || (!may_bind(name)
+                    && (self.is_shared[id] || self.supply.installs_below(&package.name, &whole)));
+            if is_others && self.dist.modules.find(&whole).is_none() {
+                self.need(&whole);
             }
         }
-        if takes_a_name
-            || is_star
-            || !self.found[start..].iter().any(|target| matches!(target, Target::Own(_)))
-        {
-            self.found.insert(start, Target::Own(id));
-        }
-    }
-
-    /// Whether a package's initializer gives a name, other than by importing the submodule of
-    /// that name. Without `surely`, names that cannot be listed are taken on trust.
-    fn binds(&self, id: ModuleId, name: &str, surely: bool) -> bool {
-        let package = &self.dist.modules[id];
-        let is_implicit = name.starts_with("__")
-            && matches!(
-                name,
-                "__name__"
-                    | "__file__"
-                    | "__doc__"
-                    | "__path__"
-                    | "__package__"
-                    | "__spec__"
-                    | "__loader__"
-                    | "__dict__"
-            );
-        let Some(source) = &package.source else {
-            return is_implicit || (!surely && package.form != Form::Folder);
-        };
-        let is_bound = source.binding(name).is_some_and(|binding| match binding.value {
-            Value::Imported { import, name: index } => {
-                let import = &source.imports[import as usize];
-                import.names[index as usize] != name
-                    || absolute_name(package, import)
-                        .is_none_or(|from| from != package.name.as_str())
-            }
-            Value::Module { .. } | Value::Literal | Value::Other => !surely,
-            Value::Function | Value::Class => true,
-        });
-        is_bound || is_implicit || (!surely && source.open_namespace)
     }
 
     /// `name` lies below `parent`, and is not shipped.
     fn below(&mut self, parent: ModuleId, name: &str, import: &Import) {
-        self.found.push(Target::Own(parent));
-        match self.dist.modules[parent].makes_submodules() {
-            true => {}
-            false if self.is_open(parent) => self.external(name, import),
-            false => self.absent(parent, name),
+        let package = &self.dist.modules[parent];
+        if package.makes_submodules() {
+            return;
         }
-    }
-
-    fn absent(&mut self, parent: ModuleId, name: &str) {
-        if self.is_open(parent) || self.supply.installs_below(&self.dist.modules[parent].name, name)
-        {
-            return self.need(name);
+        if self.is_shared[parent] {
+            self.external(name, import);
+        } else if self.supply.installs_below(&package.name, name) {
+            self.need(name);
+        } else {
+            let child = dotted::prefixes(name).find(|prefix| prefix.len() > package.name.len());
+            self.found
+                .push(Target::Missing { name: child.unwrap_or(name).into(), parent: Some(parent) });
         }
-        let depth = self.dist.modules[parent].name.split('.').count();
-        let name = dotted::prefixes(name).nth(depth).unwrap_or(name).into();
-        self.found.push(Target::Missing { name, parent: Some(parent) });
     }
 
     fn external(&mut self, name: &str, import: &Import) {

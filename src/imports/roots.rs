@@ -1,4 +1,4 @@
-//! Where import paths start.
+//! What a plain install promises can be imported.
 
 use super::{Dependencies, ResolvedImports, Target};
 use crate::dotted;
@@ -6,7 +6,7 @@ use crate::dotted;
 use crate::model::conventions::is_host;
 use crate::model::{Distribution, Form, ModuleId};
 use crate::policy::Policy;
-use crate::python::{Guard, Timing, When};
+use crate::python::{Guard, Timing, When, guesses};
 use crate::targets::Targets;
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,8 @@ pub enum Origin {
     Package,
     /// The policy's `public`.
     Policy,
-    /// A child of a claimed package whose initializer imports none of its own modules.
+    /// A child of a claimed package whose `__init__.py` imports none of its own modules but the
+    /// version.
     Child,
     /// The script of this name starts there.
     Script(String),
@@ -60,7 +61,7 @@ pub(super) fn find(
     roots
 }
 
-fn is_public(dist: &Distribution, id: ModuleId) -> bool {
+pub(super) fn is_public(dist: &Distribution, id: ModuleId) -> bool {
     let module = &dist.modules[id];
 
     let path =
@@ -106,10 +107,13 @@ fn children(
 ) -> impl Iterator<Item = ModuleId> {
     let is_bare = |&claim: &ModuleId| {
         let package = &dist.modules[claim];
-        let imports_own = links
-            .from(claim)
-            .iter()
-            .any(|link| matches!(link.target, Target::Own(_) | Target::Missing { .. }));
+        let imports_own = links.from(claim).iter().any(|link| match &link.target {
+            Target::Own(id) => {
+                *id != claim && !guesses::holds_the_version(dotted::last(&dist.modules[*id].name))
+            }
+            Target::Missing { name, .. } => !guesses::holds_the_version(dotted::last(name)),
+            _ => false,
+        });
         // An initializer that loads its modules by computed names does import them.
         let is_static =
             package.source.as_ref().is_some_and(|source| source.possible_imports.is_empty());
@@ -119,8 +123,12 @@ fn children(
             && is_static
             && !imports_own
     };
-    let bare: Vec<ModuleId> = dist.claims.iter().copied().filter(is_bare).collect();
-    let opt_in = if bare.is_empty() { Vec::new() } else { opt_in_modules(dist, links, supply) };
+    // A project that is not named for a package has its one package for its own.
+    let only = packages(dist).collect::<Vec<_>>();
+    let own = if dist.claims.is_empty() && only.len() == 1 { &only } else { &dist.claims };
+    let bare: Vec<ModuleId> = own.iter().copied().filter(is_bare).collect();
+    let opt_in =
+        if bare.is_empty() { Vec::new() } else { opt_in_modules(dist, links, supply, &bare) };
     let children = bare.into_iter().flat_map(|claim| dist.modules[claim].children.iter().copied());
     children.filter(move |&child| {
         is_public(dist, child)
@@ -135,6 +143,7 @@ fn opt_in_modules(
     dist: &Distribution,
     links: &ResolvedImports,
     supply: &Dependencies,
+    bare: &[ModuleId],
 ) -> Vec<bool> {
     let is_optional = |need: usize| {
         let need = &supply.needs[need];
@@ -144,9 +153,9 @@ fn opt_in_modules(
             })
         };
         let mut plugins = dist.entry_points.iter().filter(|entry| !entry.is_script());
-        match supply.covered(dist, need, &[]) {
+        match dist.targets - need.lacking {
             covered if covered.is_empty() => {
-                !supply.extras_for(dist, need).is_empty()
+                need.has_extra
                     || guesses_extra()
                     || plugins.any(|entry| is_host(&entry.group, &need.name))
             }
@@ -163,7 +172,7 @@ fn opt_in_modules(
         match link.target {
             Target::Own(module) => importers[module].push(link.importer),
             // The package's own import of an extra is a defect, and excuses none of its children.
-            Target::External(need) if optional[need] && !dist.claims.contains(&link.importer) => {
+            Target::External(need) if optional[need] && !bare.contains(&link.importer) => {
                 waiting.push(link.importer)
             }
             _ => {}

@@ -94,12 +94,10 @@ pub struct Import<'d> {
 impl<'d> Import<'d> {
     pub fn all(dist: &'d Distribution) -> impl Iterator<Item = Self> {
         dist.modules.ids().flat_map(move |importer| {
-            let paths = dist.imports.paths.iter();
-            let reached: Targets = paths.map(|path| path.reach.targets(importer)).collect();
             let is_test = is_test(dist, importer);
             dist.imports.links.from(importer).iter().map(move |link| {
                 let when = link.import(dist).when;
-                let stage = match reached.intersects(when.certain()) {
+                let stage = match !dist.imports.trace.runs_on_import(link).is_empty() {
                     true => Stage::ImportPath,
                     false if is_test => Stage::Tests,
                     false => Stage::of(when),

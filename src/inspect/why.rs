@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::imports::{Import, Stage, only_on};
 use crate::dotted;
 use crate::findings;
-use crate::imports::{Chains, Origin, Reach};
+use crate::imports::{Chains, Link, Origin, Reach};
 use crate::model::{Distribution, ModuleId};
 use crate::packaging::normalize;
 use crate::policy::nearest;
@@ -126,9 +126,10 @@ fn suggestion(dist: &Distribution, query: &str) -> Option<String> {
 
 impl Runs {
     /// Where an import lets a chain of this sort go on.
-    fn passes(self, when: When) -> Targets {
+    fn passes(self, dist: &Distribution, link: &Link) -> Targets {
+        let when = link.import(dist).when;
         match (self, when.timing) {
-            (Self::AtImport, _) => when.certain(),
+            (Self::AtImport, _) => dist.imports.trace.runs_on_import(link),
             (Self::PerhapsAtImport, Timing::ImportTime) => when.holds.possible,
             (Self::Later, timing) if timing != Timing::Typing => when.holds.possible,
             _ => Targets::NONE,
@@ -148,7 +149,7 @@ impl<'d> Tracer<'d> {
         let model = &dist.imports;
         let reach = |runs: Runs| {
             let roots = model.roots.iter().map(|root| root.module);
-            (runs, Reach::spread(dist, &model.links, roots, |_, import| runs.passes(import.when)))
+            (runs, Reach::spread(dist, &model.links, roots, |link, _| runs.passes(dist, link)))
         };
         Self {
             dist,
@@ -173,10 +174,9 @@ impl<'d> Tracer<'d> {
     /// With the targets on which it does.
     fn runs(&self, import: &Import) -> (Runs, Targets) {
         let when = import.link.import(self.dist).when;
-        let mut reached = self
-            .reaches
-            .iter()
-            .map(|(runs, reach)| (*runs, reach.targets(import.link.importer) & runs.passes(when)));
+        let mut reached = self.reaches.iter().map(|(runs, reach)| {
+            (*runs, reach.targets(import.link.importer) & runs.passes(self.dist, import.link))
+        });
         let otherwise = match import.when {
             Stage::Tests => Runs::InTests,
             Stage::Typing => Runs::ForTyping,

@@ -18,7 +18,7 @@ use crate::packaging::{Algorithm, ProjectName, Spec, StatedVersion};
 pub struct Input {
     pub path: PathBuf,
     pub kind: Kind,
-    format: Format,
+    pub(super) format: Format,
 }
 
 impl Input {

@@ -52,7 +52,7 @@ impl SourceCache {
             .entry((digest, detail.attributes))
             .or_default()
             .clone();
-        slot.get_or_init(|| Arc::new(python::scan(bytes, detail))).clone()
+        slot.get_or_init(|| Arc::new(python::lower(bytes, detail))).clone()
     }
 }
 
@@ -173,7 +173,7 @@ impl Reader<'_> {
             is_lfs_pointer: self.seeks_pointer(entry.size) && is_lfs_pointer(bytes),
             source: parses.then(|| match self.cache.zip(lf_sha256.or(sha256)) {
                 Some((cache, digest)) => cache.scan(digest, bytes, detail),
-                None => Arc::new(python::scan(bytes, detail)),
+                None => Arc::new(python::lower(bytes, detail)),
             }),
             native: native.flatten().map(Box::new),
             secret: self

@@ -3,6 +3,7 @@
 mod artifact;
 mod contents;
 mod environment;
+pub mod excerpts;
 mod partial;
 mod plan;
 pub mod source_tree;

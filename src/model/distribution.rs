@@ -181,6 +181,20 @@ impl Distribution {
         runtime.filter_map(|id| self.modules[id].source.as_deref())
     }
 
+    /// The short string literals of runtime modules, each with its module and line.
+    pub fn strings(&self) -> impl Iterator<Item = (&str, ModuleId, u32)> {
+        let runtime = self.modules.ids().filter(|&id| self.is_runtime(id));
+        let programs =
+            runtime.filter_map(|id| Some((id, &self.modules[id].source.as_ref()?.program)));
+        programs
+            .flat_map(|(id, program)| program.literals().map(move |(text, line)| (text, id, line)))
+    }
+
+    /// Whether runtime code has this name, attribute or string anywhere.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.runtime_sources().any(|source| source.program.mentions(name))
+    }
+
     /// Points a problem at a module's file.
     pub fn in_module(&self, problem: Problem, module: ModuleId) -> Problem {
         Problem { member: self.file_of(module).map(str::to_owned), ..problem }
@@ -191,6 +205,12 @@ impl Distribution {
         let excerpt =
             self.modules[module].source.as_ref().map_or("", |source| source.excerpt(site));
         self.in_module(problem, module).line(site.line, excerpt)
+    }
+
+    /// The same, for a line whose text may not have been kept.
+    pub fn at_line(&self, problem: Problem, module: ModuleId, line: u32) -> Problem {
+        let excerpt = self.step_at(module, line).excerpt.unwrap_or_default();
+        Problem { shows_source: true, ..self.in_module(problem, module).line(line, excerpt) }
     }
 
     /// Points a problem at the line that declares a requirement.

@@ -22,7 +22,7 @@ pub use self::layout::{Installed, Layout, is_startup_code};
 pub use self::modules::{Form, Module, ModuleId, Modules, module_file};
 pub use self::namespaces::Namespaces;
 pub use self::source::SourceMatch;
-use crate::imports::{Catalog, Graph, ImportModel, Node};
+use crate::imports::{Catalog, Graph, ImportModel, Node, siblings};
 use crate::load::source_tree::SourceTree;
 use crate::load::{Artifact, Loaded, ReadPlan};
 use crate::member::Kind;
@@ -85,6 +85,15 @@ impl Run {
             dist.namespaces = namespaces.shipped_by(dist);
             dist.imports = ImportModel::of(dist, &policy, &catalog, &namespaces, needs);
         });
+        let of_project = |project: &str| {
+            projects.get(project).into_iter().flatten().map(|&it| &distributions[it])
+        };
+        let lacked: Vec<_> =
+            distributions.par_iter().map(|dist| siblings::failures(dist, of_project)).collect();
+        distributions
+            .iter_mut()
+            .zip(lacked)
+            .for_each(|(dist, failures)| dist.add_failures(failures));
         let graph = if needs.intersects(ReadPlan::ATTRIBUTES) {
             Graph::new(&distributions)
         } else {

@@ -18,8 +18,8 @@ impl<'a> Lines<'a> {
         Self { text, number: 1, line: 0..memchr(b'\n', text.as_bytes()).unwrap_or(text.len()) }
     }
 
-    /// The number of the line that holds an offset, and the start of its text.
-    pub fn locate(&mut self, offset: usize) -> (u32, &'a str) {
+    /// The number of the line that holds an offset.
+    pub fn number(&mut self, offset: usize) -> u32 {
         let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
         if !(self.line.start..=self.line.end).contains(&offset) {
             let ends = |from, to| memchr_iter(b'\n', &bytes[from..to]).count();
@@ -31,9 +31,17 @@ impl<'a> Lines<'a> {
             let end = memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
             self.line = start..end;
         }
-        let line = &self.text[self.line.clone()];
-        (self.number as u32, crate::credentials::prefix(line, EXCERPT_SIZE).trim_end())
+        self.number as u32
     }
+
+    /// That number, and the start of the line's text.
+    pub fn locate(&mut self, offset: usize) -> (u32, &'a str) {
+        (self.number(offset), excerpt(&self.text[self.line.clone()]))
+    }
+}
+
+pub fn excerpt(line: &str) -> &str {
+    line[..line.floor_char_boundary(EXCERPT_SIZE)].trim_end()
 }
 
 #[cfg(test)]

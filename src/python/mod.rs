@@ -1,13 +1,18 @@
-//! Python source to facts. Neither the text nor the tree outlives a file.
+//! Python source to an ordered program. Neither the text nor the tree outlives a file.
 
 mod decode;
-mod facts;
+pub mod guesses;
 mod lines;
+mod lower;
 mod nesting;
 mod parse;
-mod scan;
+pub mod paths;
+pub mod program;
+mod source;
 pub mod stdlib;
 
-pub use facts::*;
+pub use decode::decode;
+pub use lines::excerpt;
+pub use lower::{catches_import_errors, lower};
 pub use parse::{Unparsed, with_syntax_tree};
-pub use scan::{catches_import_errors, scan};
+pub use source::*;

@@ -61,6 +61,21 @@ pub fn platforms(top_level: &str) -> Targets {
     }
 }
 
+/// Whether a build of Python may lack a top-level module.
+pub fn is_optional(top_level: &str) -> bool {
+    #[rustfmt::skip]
+    const OPTIONAL: [&str; 16] = [
+        "bz2", "compression", "crypt", "ctypes", "curses", "dbm", "lzma", "nis", "ossaudiodev",
+        "readline", "spwd", "sqlite3", "ssl", "test", "tkinter", "zlib",
+    ];
+    OPTIONAL.contains(&top_level) || (top_level.starts_with('_') && top_level != "__future__")
+}
+
+/// Whether the names in a top-level module depend on the platform.
+pub fn differs_by_platform(top_level: &str) -> bool {
+    matches!(top_level, "ctypes" | "errno" | "mmap" | "os" | "select" | "signal" | "socket")
+}
+
 /// The shortest prefix of a dotted name below a top-level module that some Python lacks, and
 /// the Pythons that have the whole name.
 pub fn restricted_name(name: &str) -> Option<(&str, Targets)> {

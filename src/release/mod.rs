@@ -74,6 +74,12 @@ impl Checklist<'_, '_> {
             None => skipped("changelog", "no --changelog was given"),
         };
         let mut items = vec![set, tag, lockstep, siblings, changelog];
+        if run.readable().any(|(_, dist)| !dist.imports.trace.versions.is_empty()) {
+            items.push(self.item("__version__", versions, |report| {
+                version_mismatch::in_code(projects, report);
+                "the code states the version being released".to_owned()
+            }));
+        }
         match &given.previous {
             Some(previous) => items.extend(self.against_previous(projects, previous)?),
             None => items.push(skipped("previous release", "no --previous was given")),

@@ -47,6 +47,8 @@ const RULES: &[&Rule] = &[
     &imports::undeclared_guarded_import::RULE,
     &imports::unused_requirement::RULE,
     &imports::missing_module::RULE,
+    &imports::missing_name::RULE,
+    &imports::import_failure::RULE,
     &files::RULE,
     &imports::python_incompatible::RULE,
     &imports::broken_entry_point::RULE,

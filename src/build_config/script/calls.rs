@@ -10,6 +10,7 @@ use super::objects::{Item, Object};
 use crate::build_config::layout;
 use crate::build_config::paths::{clean, is_glob};
 use crate::dotted;
+use crate::python::paths::{PathOperation, is_for_reading};
 
 /// Functions that may create files which a later line reads.
 const SIDE_EFFECTS: [&str; 12] = [
@@ -187,12 +188,10 @@ impl<'a> Script<'a> {
     fn call_library(&mut self, name: &str, arguments: &Arguments<'a>) -> Option<Object<'a>> {
         let first = self.argument(arguments, 0, "file").unwrap_or_default();
         let path = &first.object;
+        if let Some(operation) = PathOperation::of_function(name) {
+            return self.operate_on_path(operation, &first, arguments, 1);
+        }
         Some(match name {
-            "open" | "io.open" | "codecs.open" | "tokenize.open" | "builtins.open" => {
-                let mode = self.argument(arguments, 1, "mode");
-                self.open(path, mode, arguments.offset)
-            }
-            "runpy.run_path" => self.open(path, None, arguments.offset),
             "importlib.util.spec_from_file_location"
             | "importlib.machinery.SourceFileLoader"
             | "imp.load_source" => {
@@ -200,21 +199,11 @@ impl<'a> Script<'a> {
                 self.open(&source.object, None, arguments.offset);
                 Object::Unknown
             }
-            "os.path.join" | "posixpath.join" | "pathlib.Path" | "pathlib.PurePath" => {
-                arguments.texts().map_or(Object::Unknown, join_paths)
-            }
-            "os.path.abspath" | "os.path.realpath" => self.absolute(path),
-            "os.path.normpath" | "os.path.relpath" | "os.fspath" | "str" => path.clone(),
-            "os.path.dirname" => attribute_of(path, "parent"),
-            "os.path.split" => {
-                self.new_list([attribute_of(path, "parent").at(first.offset), Item::default()])
-            }
             "os.getcwd" | "pathlib.Path.cwd" => self.absolute(&Object::Text(".".into())),
             "os.chdir" => {
                 self.has_moved |= path.text().and_then(clean).is_none_or(|to| !to.is_empty());
                 Object::None
             }
-            "os.path.exists" | "os.path.isfile" | "os.path.isdir" | "os.access" => self.test(path),
             "dict" => {
                 let dict = self.allocate();
                 if arguments.positional.as_ref().is_none_or(|given| !given.is_empty()) {
@@ -345,18 +334,11 @@ impl<'a> Script<'a> {
                 self.lose_track(owner);
                 return None;
             }
-            (Object::Text(_), "open") => self.open(owner, first, arguments.offset),
-            (_, "read_text" | "read_bytes") => self.open(owner, None, arguments.offset),
-            (_, "write_text" | "write_bytes" | "touch" | "symlink_to" | "mkdir") => {
-                self.open(owner, Some(Object::Text("w".into()).at(0)), arguments.offset)
+            (_, _) if let Some(operation) = PathOperation::of_method(method) => {
+                let is_open = operation == PathOperation::Open && owner.text().is_none();
+                let owner = Some(owner.clone().at(arguments.offset)).filter(|_| !is_open)?;
+                return self.operate_on_path(operation, &owner, arguments, 0);
             }
-            (_, "exists" | "is_file" | "is_dir") => self.test(owner),
-            (_, "resolve" | "absolute") => self.absolute(owner),
-            (_, "as_posix") => owner.clone(),
-            (Object::Text(folder), "joinpath") => {
-                join_paths([&**folder].into_iter().chain(arguments.texts()?))
-            }
-            (_, "with_name") => join_paths([attribute_of(owner, "parent").text()?, object.text()?]),
             (Object::Text(template), "format") if template.len() < 1024 => {
                 let field = ["{}", "{0}"].into_iter().find(|field| template.contains(field))?;
                 let value = object.text().filter(|value| value.len() < 1024)?;
@@ -365,6 +347,43 @@ impl<'a> Script<'a> {
             }
             (Object::Text(_), "join") => Object::Unknown,
             _ => return None,
+        })
+    }
+
+    /// `next` is the place of the first argument after the path.
+    fn operate_on_path(
+        &mut self,
+        operation: PathOperation,
+        path: &Item<'a>,
+        arguments: &Arguments<'a>,
+        next: usize,
+    ) -> Option<Object<'a>> {
+        let (offset, item, path) = (arguments.offset, path, &path.object);
+        Some(match operation {
+            PathOperation::Join => {
+                let owner = if next == 0 { Some(path.text()?) } else { None };
+                arguments
+                    .texts()
+                    .map_or(Object::Unknown, |parts| join_paths(owner.into_iter().chain(parts)))
+            }
+            PathOperation::Same => path.clone(),
+            PathOperation::Absolute => self.absolute(path),
+            PathOperation::Parent => attribute_of(path, "parent"),
+            PathOperation::Split => {
+                self.new_list([attribute_of(path, "parent").at(item.offset), Item::default()])
+            }
+            PathOperation::WithName => {
+                let name = self.argument(arguments, next, "name")?;
+                join_paths([attribute_of(path, "parent").text()?, name.object.text()?])
+            }
+            PathOperation::Open => {
+                let mode = self.argument(arguments, next, "mode");
+                self.open(path, mode, offset)
+            }
+            PathOperation::Read => self.open(path, None, offset),
+            PathOperation::Write => self.open(path, Some(Object::Text("w".into()).at(0)), offset),
+            PathOperation::Test => self.test(path),
+            PathOperation::List => Object::Unknown,
         })
     }
 
@@ -382,8 +401,7 @@ impl<'a> Script<'a> {
     }
 
     fn open(&mut self, path: &Object<'a>, mode: Option<Item<'a>>, offset: usize) -> Object<'a> {
-        let reads =
-            mode.is_none_or(|mode| mode.object.text().is_some_and(|m| m.contains(['r', 'U'])));
+        let reads = mode.is_none_or(|mode| mode.object.text().is_some_and(is_for_reading));
         match short_path(path) {
             Some(path) if !reads => drop(self.written.insert(path)),
             None if !reads => self.has_side_effects = true,

@@ -8,7 +8,7 @@ use ruff_text_size::Ranged;
 
 use super::objects::{Item, Object};
 use super::{DEEPEST, Script};
-use crate::build_config::paths::clean;
+use crate::python::paths;
 
 impl<'a> Script<'a> {
     pub(super) fn evaluate(&mut self, expression: &'a Expr) -> Item<'a> {
@@ -262,32 +262,16 @@ impl<'a> Script<'a> {
 
 pub fn attribute_of<'a>(owner: &Object<'a>, name: &str) -> Object<'a> {
     match (owner, name) {
-        (Object::Named(module), _) if module.len() < 200 => match (&**module, name) {
-            ("os" | "os.path", "sep") => Object::Text("/".into()),
-            ("os" | "os.path", "curdir") => Object::Text(".".into()),
-            ("os" | "os.path", "pardir") => Object::Text("..".into()),
-            _ => Object::Named(format!("{module}.{name}").into()),
+        (Object::Named(module), _) if module.len() < 200 => match paths::constant(module, name) {
+            Some(constant) => Object::Text(constant.into()),
+            None => Object::Named(format!("{module}.{name}").into()),
         },
-        // Only a path from `__file__` is known to have folders above the top one.
-        (Object::Text(path), "parent") if path.starts_with("./") || path.contains('/') => {
-            join_paths([&**path, ".."])
-        }
-        (Object::Text(_), "parent") => Object::Text(".".into()),
+        (Object::Text(path), "parent") => Object::computed(paths::parent(path)),
         _ => Object::Unknown,
     }
 }
 
 /// Unknown if any part is absolute.
 pub fn join_paths<'a, 'p>(parts: impl IntoIterator<Item = &'p str>) -> Object<'a> {
-    let mut joined = String::new();
-    for part in parts {
-        if part.len() > 1024 || clean(part).is_none() {
-            return Object::Unknown;
-        }
-        if !joined.is_empty() {
-            joined.push('/');
-        }
-        joined.push_str(part);
-    }
-    Object::computed(Some(joined))
+    Object::computed(paths::join(parts))
 }

@@ -2,6 +2,7 @@
 
 pub mod lost;
 mod pointers;
+mod reads;
 mod translations;
 mod typing_marker;
 
@@ -16,7 +17,12 @@ pub const RULE: Rule = Rule {
     default: Level::Error,
     summary: "A file that a package needs at run time and does not ship",
     explanation: "\
-The code works in your checkout, where the file is, and fails once it is installed. A file of a \
+The code works in your checkout, where the file is, and fails once it is installed. Paths \
+are followed from `__file__`, `__path__`, `importlib.resources`, `pkgutil` and `pkg_resources` to \
+where they are read, on import or by a function whatever its arguments. Writing a file, testing for \
+it and catching the error all pass.
+
+A file of a \
 package that the sdist, the source tree or `release --previous` has and the wheel lacks is an \
 error when it is `py.typed`. Declare it as package data; with setuptools that is `package-data`, \
 or `MANIFEST.in` with `include-package-data`.
@@ -33,6 +39,7 @@ checkers ignore the package's annotations.",
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     let lost = lost::in_release(run, dist);
     let has_lost_marker = lost.iter().any(|problem| problem.subject.ends_with("/py.typed"));
+    report.extend(reads::problems(dist));
     report.extend(lost);
     report.extend(pointers::problems(dist));
     // An sdist's build may yet make these.

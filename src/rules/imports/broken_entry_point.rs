@@ -1,14 +1,16 @@
+use rustc_hash::FxHashMap;
+
 use super::missing_module::is_built_later;
 use super::skip_unread;
 use super::undeclared::settle_help;
 use crate::dotted;
 use crate::findings::Problem;
-use crate::imports::{Definition, define};
+use crate::imports::log::EntryFault;
 use crate::load::ReadPlan;
-use crate::model::{Distribution, ModuleId, Run};
+use crate::model::{Distribution, Run};
 use crate::packaging::{EntryPoint, Target};
 use crate::policy::{Level, nearest};
-use crate::python::{Value, stdlib};
+use crate::python::stdlib;
 use crate::rules::layout::missing_content;
 use crate::rules::{Check, Report, Rule};
 
@@ -20,9 +22,9 @@ pub const RULE: Rule = Rule {
 Installers write a script without looking at its target, so a wrong one fails only when a user runs \
 it, or when a host loads its plugins. The target must have the form `module:name`; the module must \
 be shipped, or come from a requirement; and the name must be bound there, directly or by a \
-re-export. A script's target must be something to call, and a module is not.
+re-export. A script's target must be something to call with no arguments, and not `async`.
 
-Names from native modules, `import *` and `__getattr__` are taken on trust.",
+Names from native modules, and others that cannot be decided, are taken on trust.",
     needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
@@ -31,8 +33,14 @@ Names from native modules, `import *` and `__getattr__` are taken on trust.",
 type Fault = (String, String, bool);
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
-    for entry in &dist.entry_points {
-        let Some((fault, help, is_doubtful)) = fault(dist, entry, report) else { continue };
+    let faults: FxHashMap<usize, &EntryFault> =
+        dist.imports.trace.entry_faults().iter().map(|(entry, fault)| (*entry, fault)).collect();
+    for (index, entry) in dist.entry_points.iter().enumerate() {
+        let Some((fault, help, is_doubtful)) =
+            fault(dist, entry, faults.get(&index).copied(), report)
+        else {
+            continue;
+        };
         let (name, value) = (&entry.name, &entry.value);
         let what = if entry.is_script() {
             format!("the script `{name}`")
@@ -56,7 +64,12 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     }
 }
 
-fn fault(dist: &Distribution, entry: &EntryPoint, report: &mut Report) -> Option<Fault> {
+fn fault(
+    dist: &Distribution,
+    entry: &EntryPoint,
+    found: Option<&EntryFault>,
+    report: &mut Report,
+) -> Option<Fault> {
     let Some(target) = &entry.target else {
         return Some((
             "which is not a valid target".into(),
@@ -72,7 +85,7 @@ fn fault(dist: &Distribution, entry: &EntryPoint, report: &mut Report) -> Option
         ));
     }
     match dist.modules.started_by(target) {
-        Some(module) => unbound(dist, module, target.attribute.as_deref()?, entry.is_script()),
+        Some(_) => Some(describe(dist, target.attribute.as_deref()?, found?)),
         None => unshipped(dist, target, report),
     }
 }
@@ -112,51 +125,37 @@ fn unshipped(dist: &Distribution, target: &Target, report: &mut Report) -> Optio
     Some((format!("and `{name}` is not shipped"), help, is_guess))
 }
 
-fn unbound(
-    dist: &Distribution,
-    mut module: ModuleId,
-    attribute: &str,
-    is_script: bool,
-) -> Option<Fault> {
-    let mut parts = attribute.split('.').peekable();
-    while let Some(name) = parts.next() {
-        let is_last = parts.peek().is_none();
-        match define(&dist.modules, module, name) {
-            Definition::Module(inner) if is_last && is_script => {
-                let inner = &dist.modules[inner].name;
-                return Some((
-                    format!("and `{inner}` is a module, which cannot be called"),
-                    format!("name a function in it, as in `{inner}:main`"),
-                    false,
-                ));
-            }
-            Definition::Module(inner) => module = inner,
-            Definition::Defined(_, Value::Literal) if is_last && is_script => {
-                return Some((
-                    format!("and `{name}` is a constant, which cannot be called"),
-                    "name a function".into(),
-                    true,
-                ));
-            }
-            Definition::Absent(last) => {
-                let bindings =
-                    dist.modules[module].source.iter().flat_map(|source| &source.bindings);
-                let functions: Vec<&str> = bindings
-                    .filter(|binding| binding.value == Value::Function)
-                    .map(|binding| binding.name.as_str())
-                    .collect();
-                let help = nearest(name, &functions)
-                    .map_or(format!("define `{name}`, or correct the target"), |meant| {
-                        format!("did you mean `{meant}`?")
-                    });
-                return Some((
-                    format!("and `{}` does not define `{name}`", dist.modules[last].name),
-                    help,
-                    false,
-                ));
-            }
-            Definition::Defined(..) | Definition::Unknown => break,
+fn describe(dist: &Distribution, attribute: &str, fault: &EntryFault) -> Fault {
+    let (fault, help) = match fault {
+        EntryFault::Absent { owner, name, functions } => {
+            let functions: Vec<&str> = functions.iter().map(|name| name.as_str()).collect();
+            let help = nearest(name, &functions).map(|meant| format!("did you mean `{meant}`?"));
+            (
+                format!("and `{owner}` does not define `{name}`"),
+                help.unwrap_or(format!("define `{name}`, or correct the target")),
+            )
         }
-    }
-    None
+        EntryFault::Module(id) => {
+            let module = &dist.modules[*id].name;
+            (
+                format!("and `{module}` is a module, which cannot be called"),
+                format!("name a function in it, as in `{module}:main`"),
+            )
+        }
+        EntryFault::Constant => (
+            format!("and `{attribute}` is a constant, which cannot be called"),
+            "name a function".into(),
+        ),
+        EntryFault::RequiresArgument(name) => (
+            format!(
+                "and `{attribute}` requires the argument `{name}`, which a script is not given"
+            ),
+            format!("give `{name}` a default, or name a function that takes no arguments"),
+        ),
+        EntryFault::Async => (
+            format!("and `{attribute}` is `async`, so the script would never run it"),
+            format!("name a plain function that calls `asyncio.run({attribute}())`"),
+        ),
+    };
+    (fault, help, false)
 }

@@ -1,21 +1,24 @@
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{OnPath, platform_modules, requires_python};
+use super::blame::Blame;
+use super::undeclared::is_integration;
+use super::{invalid_escapes, requires_python};
 use crate::dotted;
 use crate::findings::Problem;
-use crate::imports::{Chains, Hooks, Link, Target};
+use crate::imports::failure::Cause;
+use crate::imports::{Chains, Origin, StartKind, Target};
 use crate::known::Role;
 use crate::load::ReadPlan;
 use crate::model::{Distribution, ModuleId, Run};
 use crate::policy::Level;
-use crate::python::{Guard, HazardKind, Site, Timing, Unparsed, stdlib};
+use crate::python::{Guard, Site, Timing, Unparsed, UseKind, VersionSpecificUse, stdlib};
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Python, Targets};
 
 pub const RULE: Rule = Rule {
     name: "python-incompatible",
     default: Level::Error,
-    summary: "Code that some admitted Python cannot run",
+    summary: "Code that some supported Python cannot run",
     explanation: "\
 `Requires-Python` and the wheel's tags tell installers to use this release on a Python that lacks \
 something it needs: syntax (`:=`, `match`), an annotation or expression that is evaluated \
@@ -24,221 +27,214 @@ something it needs: syntax (`:=`, `match`), an annotation or expression that is 
 as is a module such as `fcntl` in a wheel that is tagged for a system without it. \
 An open range is held to the policy's `max-python`, or else to the newest known Python.
 
-It is an error on the import path. It is a warning off it, and when no floor is declared. Version \
-tests, handlers, `from __future__ import annotations` and required backports all count. An absent \
-`Requires-Python`, or one at odds with the tags or classifiers, is a warning.
+It is an error when importing a public module or starting a script runs it; for a module that a \
+backport could supply, only from a top-level package or a script. It is a warning elsewhere, and \
+when `Requires-Python` has no lower bound. Version tests, handlers, `from __future__ import \
+annotations` and required backports all count. These are warnings too: an absent \
+`Requires-Python`, one at odds with the tags or classifiers, and invalid escape sequences, which \
+Python 3.12 and later report to every user.
 
 Syntax is known in full from Python 3.7 on; before that, only annotations, `async def` and \
-f-strings. Of the errors that only the compiler finds, it knows `return`, \
-`yield` and `await` outside a function and a late `from __future__`.",
+f-strings.",
     needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 
-/// Something that a module uses and some Python lacks.
-struct Use<'d> {
-    module: ModuleId,
-    site: Site,
+/// Something that some Python lacks.
+struct Feature {
     subject: String,
     what: String,
     supported: Targets,
-    fails_on: Targets,
-    timing: Timing,
-    is_syntax: bool,
     fix: Option<String>,
-    link: Option<&'d Link>,
+}
+
+/// Where a feature is used, and fails.
+enum Use<'d> {
+    Certain(Blame<'d>),
+    Possible(ModuleId, Site, Targets),
+}
+
+impl Use<'_> {
+    fn failing(&self) -> Targets {
+        match self {
+            Self::Certain(blame) => blame.reached.targets,
+            Self::Possible(.., failing) => *failing,
+        }
+    }
+}
+
+impl Feature {
+    fn of_stdlib(name: &str, supported: Targets) -> Self {
+        let fix = stdlib::backport(name)
+            .map(|it| format!("require and use `{it}` on the Pythons that lack it"));
+        Self { subject: name.to_owned(), what: format!("`{name}`"), supported, fix }
+    }
+
+    fn of(module: &str, used: &VersionSpecificUse) -> Self {
+        let (written, supported) = (&used.what, used.supported);
+        let (what, fix) = match used.kind {
+            UseKind::Name | UseKind::Keyword => return Self::of_stdlib(written, supported),
+            UseKind::Syntax => (written.to_string(), None),
+            UseKind::Annotation => (
+                format!("`{written}` in an annotation"),
+                Some("add `from __future__ import annotations`"),
+            ),
+            UseKind::Expression => (format!("`{written}` as a type"), None),
+        };
+        Self { subject: module.to_owned(), what, supported, fix: fix.map(str::to_owned) }
+    }
+
+    /// The first Python that has it, if older ones are what fails.
+    fn added_after(&self, failing: Targets) -> Option<Python> {
+        self.supported.pythons().next().filter(|&first| failing.intersects(Targets::before(first)))
+    }
 }
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     requires_python::check(dist, report);
+    invalid_escapes::check(dist, report);
     let mut chains = Chains::default();
     unparsed_files(dist, &mut chains, report);
-    platform_modules::check(dist, &mut chains, report);
+    platform_modules(dist, &mut chains, report);
 
-    let mut hooks = Hooks::of(dist);
-    let patched: FxHashSet<&str> =
-        dist.runtime_sources().flat_map(|it| &it.patched).map(|it| &**it).collect();
-    let compiled = compiled_despite_guards(dist);
-    let mut found = Vec::new();
-    for used in hazards(dist)
-        .chain(stdlib_imports(dist))
-        .filter(|used| used.fails_on.intersects(dist.targets) && !patched.contains(&*used.subject))
-    {
-        let on_path = OnPath::find(dist, used.module, |_| {
-            if used.timing == Timing::ImportTime { used.fails_on } else { Targets::NONE }
-        });
-        let exposed = match used.is_syntax {
-            true => compiled[used.module],
-            false => dist.imports.exposed[used.module],
-        };
-        let failing = on_path.as_ref().map_or(used.fails_on & exposed, |found| found.targets);
-        // Code for Python 2 alone is chosen by a flag, wherever it is left in a working package.
-        let is_dormant = dist.role(used.module) == Role::Vendored
-            || used.supported == Targets::python(Python::TWO);
-        if on_path.is_some() || !(failing.is_empty() || is_dormant) {
-            found.push((used, on_path, failing));
-        }
-    }
-    let newest_need = found.iter().filter_map(|(used, _, failing)| {
-        used.supported.pythons().next().filter(|&first| failing.intersects(Targets::before(first)))
-    });
-    let floor = newest_need.max();
-
-    for (used, on_path, failing) in found {
-        let pythons = failing.describe_pythons();
-        let is_too_new = used
-            .supported
-            .pythons()
-            .next()
-            .filter(|&first| failing.intersects(Targets::before(first)));
-        let change = match (is_too_new, used.supported.pythons().next_back()) {
+    let found: Vec<(Feature, Use)> = certain_uses(dist).chain(possible_uses(dist)).collect();
+    let bound =
+        found.iter().filter_map(|(feature, used)| feature.added_after(used.failing())).max();
+    for (feature, used) in found {
+        let (pythons, added) =
+            (used.failing().describe_pythons(), feature.added_after(used.failing()));
+        let change = match (added, feature.supported.pythons().next_back()) {
             (Some(first), _) => format!("needs Python {first}"),
-            (None, last) => format!("was last in Python {}", last.unwrap_or(Python::TWO)),
+            (None, Some(last)) => format!("was last in Python {last}"),
+            (None, None) => "raises `TypeError`".to_owned(),
         };
-        let bound = match floor.filter(|_| is_too_new.is_some()) {
-            Some(floor) => format!("set `requires-python = \">={floor}\"`"),
+        let first_fix = match bound.filter(|_| added.is_some()) {
+            Some(bound) => format!("set `requires-python = \">={bound}\"`"),
             None => "stop using it".to_owned(),
         };
-        let help = [bound].into_iter().chain(used.fix).collect::<Vec<_>>().join(", or ");
-        let problem = match on_path {
-            Some(found) => {
-                let is_explained = used.link.is_some_and(|link| {
-                    !hooks.unexplained(found.path, link).intersects(found.targets)
-                });
-                let doubt = if is_explained { Hooks::DOUBT } else { "" };
+        let Feature { subject, what, fix, .. } = feature;
+        let problem = match used {
+            Use::Certain(blame) => {
                 let message = format!(
-                    "{} fails on Python {pythons}: {} {change}{doubt}",
-                    found.action(dist),
-                    used.what
+                    "{} fails on Python {pythons}: {what} {change}{}",
+                    blame.action(),
+                    blame.hook_doubt()
                 );
-                let chain =
-                    chains.to(dist, &found.path.reach, used.module, Some(used.site), found.targets);
-                Problem::new(used.subject, message).chain(chain).doubtful_if(
-                    is_explained
-                        || found.is_guessed(dist)
-                        || (is_too_new.is_some() && !dist.has_floor),
-                )
+                let is_doubtful = (added.is_some()
+                    && (!dist.has_floor || follows_another_project(&blame)))
+                    || blame.failure.is_reworded;
+                blame.locate(Problem::new(subject, message), &mut chains).doubtful_if(is_doubtful)
             }
-            None => Problem::new(
-                used.subject,
-                format!(
-                    "`{}` can fail on Python {pythons}: {} {change}",
-                    dist.modules[used.module].name, used.what
-                ),
-            )
-            .doubtful(),
+            Use::Possible(module, site, _) => {
+                let message = format!(
+                    "`{}` can fail on Python {pythons}: {what} {change}",
+                    dist.modules[module].name
+                );
+                dist.at(Problem::new(subject, message), module, site).doubtful()
+            }
         };
-        report.add(dist.at(problem, used.module, used.site).cause(used.what).help(help));
+        report.add(
+            problem
+                .cause(what)
+                .help([first_fix].into_iter().chain(fix).collect::<Vec<_>>().join(", or ")),
+        );
     }
 }
 
-/// Where each module may be compiled with nothing to catch a `SyntaxError`.
-fn compiled_despite_guards(dist: &Distribution) -> Vec<Targets> {
-    let mut compiled = dist.imports.exposed.clone();
-    for link in dist.imports.links.iter() {
-        let import = link.import(dist);
-        if let Target::Own(module) = link.target
-            && import.narrowly_guarded
-            && import.when.timing == Timing::ImportTime
-        {
-            compiled[module] |= dist.imports.exposed[link.importer] & import.when.holds.certain;
-        }
-    }
-    compiled
-}
-
-fn backport_fix(name: &str) -> Option<String> {
-    stdlib::backport(name)
-        .map(|project| format!("require and use `{project}` on the Pythons that lack it"))
-}
-
-fn hazards(dist: &Distribution) -> impl Iterator<Item = Use<'_>> {
-    let sources = dist
-        .modules
-        .iter()
-        .enumerate()
-        .filter_map(|(id, module)| Some((id, module.source.as_ref()?)));
-    let all =
-        sources.flat_map(|(id, source)| source.hazards.iter().map(move |hazard| (id, hazard)));
-    all.filter(|(_, hazard)| hazard.fails_on.intersects(dist.targets)).map(|(module, hazard)| {
-        let (own_name, written) = (dist.modules[module].name.to_string(), &hazard.what);
-        let (subject, what, fix) = match hazard.kind {
-            HazardKind::Syntax => (own_name, written.to_string(), None),
-            HazardKind::Annotation => (
-                own_name,
-                format!("`{written}` in an annotation"),
-                Some("add `from __future__ import annotations`".to_owned()),
-            ),
-            HazardKind::Expression => (own_name, format!("`{written}` as a type"), None),
-            HazardKind::Name => {
-                (written.to_string(), format!("`{written}`"), backport_fix(written))
+/// A module that is there for an optional project need only run on the Pythons that that one does.
+fn follows_another_project(blame: &Blame<'_>) -> bool {
+    let (dist, module) = (blame.dist, blame.start().module);
+    let mut links = dist.modules.lineage(module).flat_map(|id| dist.imports.links.from(id));
+    !blame.is_from_root()
+        && links.any(|link| match link.target {
+            Target::External(need) => {
+                let (need, when) = (&dist.imports.supply.needs[need], link.import(dist).when);
+                !need.lacking.is_empty()
+                    && when.timing == Timing::ImportTime
+                    && (when.guard != Guard::Handled || is_integration(dist, module, need))
             }
+            _ => false,
+        })
+}
+
+fn certain_uses(dist: &Distribution) -> impl Iterator<Item = (Feature, Use<'_>)> {
+    Blame::all(dist).filter_map(|blame| {
+        let feature = match &blame.failure.cause {
+            Cause::Stdlib { name, supported, .. } => Feature::of_stdlib(name, *supported),
+            Cause::VersionSpecific(id, index) => {
+                let module = &dist.modules[*id];
+                Feature::of(&module.name, &module.source.as_ref()?.version_specific[*index])
+            }
+            _ => return None,
         };
-        Use {
-            module,
-            site: hazard.site,
-            subject,
-            what,
-            supported: hazard.supported,
-            fails_on: hazard.fails_on,
-            timing: hazard.timing,
-            is_syntax: hazard.kind == HazardKind::Syntax,
-            fix,
-            link: None,
-        }
+        Some((feature, Use::Certain(blame)))
     })
 }
 
-fn stdlib_imports(dist: &Distribution) -> impl Iterator<Item = Use<'_>> {
-    dist.imports.links.iter().filter(|link| matches!(link.target, Target::Stdlib(_))).flat_map(
-        |link| {
-            let import = link.import(dist);
-            let mut lacked: Vec<(String, Targets, Targets)> = Vec::new();
-            if import.when.guard == Guard::None && import.when.timing != Timing::Typing {
-                let top_level = dotted::top_level(&import.module);
-                let present = stdlib::module(top_level).unwrap_or(Targets::ALL);
-                if let Target::Stdlib(Some(need)) = link.target {
-                    lacked.push((
-                        top_level.to_owned(),
-                        present,
-                        !present - backported(dist, link, need),
-                    ));
-                }
-                let names = import.names.iter().map(|name| dotted::join(&import.module, name));
-                for name in names.chain(import.names.is_empty().then(|| import.module.to_string()))
-                {
-                    let whole_module = stdlib::restricted_name(&import.module)
-                        .filter(|(_, has)| !has.contains(dist.targets & import.when.holds.certain));
-                    lacked.extend(
-                        whole_module
-                            .or(stdlib::restricted_name(&name))
-                            .map(|(name, has)| (name.to_owned(), has, present - has)),
-                    );
-                }
+/// Uses that fail if they run, whether or not a start runs them for certain.
+fn possible_uses(dist: &Distribution) -> impl Iterator<Item = (Feature, Use<'_>)> {
+    let exposed = &dist.imports.exposed;
+    let is_own = move |id: ModuleId| !exposed[id].is_empty() && dist.role(id) != Role::Vendored;
+    let written = dist.modules.ids().filter(move |&id| is_own(id)).flat_map(move |id| {
+        let module = &dist.modules[id];
+        let uses = module.source.iter().flat_map(|source| &source.version_specific);
+        let failing = uses.map(move |used| (used, used.fails_on & used.unguarded & exposed[id]));
+        let failing = failing.filter(|(_, failing)| !failing.is_empty());
+        failing.map(move |(used, failing)| {
+            (Feature::of(&module.name, used), Use::Possible(id, used.site, failing))
+        })
+    });
+    let links = dist.imports.links.iter().filter(move |link| is_own(link.importer));
+    let imported = links.flat_map(move |link| {
+        let import = link.import(dist);
+        let runs = import.when.holds.certain & exposed[link.importer];
+        let mut lacked: Vec<(Feature, Targets)> = Vec::new();
+        if let (Target::Stdlib(need), Guard::None, false) =
+            (&link.target, import.when.guard, import.when.timing == Timing::Typing)
+        {
+            let top_level = dotted::top_level(&import.module);
+            let present = stdlib::module(top_level).unwrap_or(Targets::ALL);
+            let gap =
+                need.map(|need| dist.imports.supply.needs[need].lacking_with_extras - present);
+            lacked.extend(gap.map(|gap| (Feature::of_stdlib(top_level, present), gap)));
+            let whole =
+                stdlib::restricted_name(&import.module).filter(|(_, has)| !has.contains(runs));
+            lacked.extend(whole.map(|(name, has)| (Feature::of_stdlib(name, has), present - has)));
+            for name in import.names.iter().filter(|_| whole.is_none()) {
+                let name = dotted::join(&import.module, name);
+                lacked.extend(
+                    stdlib::restricted_name(&name)
+                        .map(|(name, has)| (Feature::of_stdlib(name, has), present - has)),
+                );
             }
-            lacked.into_iter().map(move |(name, supported, fails_on)| Use {
-                module: link.importer,
-                site: import.site,
-                what: format!("`{name}`"),
-                fix: backport_fix(&name),
-                subject: name,
-                supported,
-                fails_on: fails_on & import.when.holds.certain,
-                timing: import.when.timing,
-                is_syntax: false,
-                link: Some(link),
-            })
-        },
-    )
+        }
+        let lacked = lacked.into_iter().filter(move |(_, lacking)| lacking.intersects(runs));
+        lacked.map(move |(feature, lacking)| {
+            (feature, Use::Possible(link.importer, import.site, lacking & runs))
+        })
+    });
+    // Code for Python 2 alone is chosen by a flag, wherever it is left in a working package.
+    written.chain(imported).filter(|(feature, _)| {
+        feature.supported != Targets::python(Python::TWO)
+            && !dist.imports.resolutions.patched.contains(feature.subject.as_str())
+    })
 }
 
-/// Where a requirement stands in for a module of the standard library. Off the import path an extra will do.
-fn backported(dist: &Distribution, link: &Link, need: usize) -> Targets {
-    let supply = &dist.imports.supply;
-    let need = &supply.needs[need];
-    match OnPath::find(dist, link.importer, |_| link.import(dist).when.certain()) {
-        Some(found) => supply.covered(dist, need, &found.path.extras),
-        None => !super::undeclared::never_covered(dist, need),
+/// A wheel for any platform is left alone: few say which systems they are meant for.
+fn platform_modules(dist: &Distribution, chains: &mut Chains, report: &mut Report) {
+    let tagged = dist.artifact.spec.tag_targets();
+    for blame in Blame::all(dist) {
+        let Cause::Platform(name) = &blame.failure.cause else { continue };
+        let is_promised = blame.start().kind != StartKind::Root(Origin::Child);
+        if is_promised && !stdlib::platforms(name).intersects(tagged) {
+            let message = format!(
+                "{} needs `{name}`, which Python lacks on the wheel's platform",
+                blame.action()
+            );
+            let problem = Problem::new(name.as_str(), message)
+                .help("put the import under a test of `sys.platform`");
+            report.add(blame.locate(problem.cause("platform"), chains));
+        }
     }
 }
 
@@ -247,40 +243,39 @@ fn unparsed_files(dist: &Distribution, chains: &mut Chains, report: &mut Report)
     let unparsed = files.filter_map(|file| {
         Some((file, dist.artifact.contents[file.member].source.as_ref()?.unparsed.as_deref()?))
     });
-    let modules: FxHashMap<usize, ModuleId> =
-        dist.modules.ids().filter_map(|id| Some((dist.modules[id].member?, id))).collect();
-    let python_3 = dist.targets - Targets::python(Python::TWO);
-    for (file, Unparsed { reason, place, .. }) in unparsed {
-        if python_3.is_empty() {
-            return report.skip("it is for Python 2 alone, whose grammar is not known");
-        }
-        let module = modules.get(&file.member).copied();
-        let problem = match module
-            .and_then(|module| Some((module, OnPath::find(dist, module, |_| python_3)?)))
-        {
-            Some((module, found)) => {
-                let message = format!(
-                    "{} fails: no Python 3 parses `{}`: {reason}",
-                    found.action(dist),
-                    file.path
-                );
-                let chain = chains.to(dist, &found.path.reach, module, None, found.targets);
-                Problem::new(dist.modules[module].name.as_str(), message)
-                    .chain(chain)
-                    .doubtful_if(found.is_guessed(dist))
-                    .help("correct the file")
-            }
-            None => {
-                let problem =
-                    Problem::new("syntax", format!("no Python 3 parses `{}`: {reason}", file.path))
-                        .cause("unparsed")
-                        .doubtful();
-                problem.help(
-                    "correct the file; if it is a template or test data, give it another extension",
-                )
-            }
+    let mut unparsed = unparsed.peekable();
+    if unparsed.peek().is_some() && Targets::python(Python::TWO).contains(dist.targets) {
+        return report.skip("it is for Python 2 alone, whose grammar is not known");
+    }
+    let quoting = |problem: Problem, unparsed: &Unparsed| {
+        unparsed.place.iter().fold(problem, |problem, (line, text)| problem.line(*line, text))
+    };
+    let mut imported = FxHashSet::default();
+    for blame in Blame::all(dist) {
+        let Cause::Unparsed(id) = blame.failure.cause else { continue };
+        let module = &dist.modules[id];
+        let Some(unparsed) = module.source.as_ref().and_then(|it| it.unparsed.as_deref()) else {
+            continue;
         };
-        let problem = problem.member(dist.member_path(file.member));
-        report.add(place.iter().fold(problem, |problem, (line, text)| problem.line(*line, text)));
+        imported.extend(module.member);
+        let (action, file) = (blame.action(), dist.file_of(id).unwrap_or_default());
+        let problem = Problem::new(
+            module.name.as_str(),
+            format!("{action} fails: no Python 3 parses `{file}`: {}", unparsed.reason),
+        );
+        let problem = blame.locate(problem.cause("unparsed").help("correct the file"), chains);
+        report.add(quoting(problem.member(file), unparsed));
+    }
+    for (file, unparsed) in unparsed.filter(|(file, _)| !imported.contains(&file.member)) {
+        let problem = Problem::new(
+            "syntax",
+            format!("no Python 3 parses `{}`: {}", file.path, unparsed.reason),
+        );
+        let problem = problem
+            .help("correct the file; if it is a template or test data, give it another extension");
+        report.add(
+            quoting(problem.cause("unparsed").member(dist.member_path(file.member)), unparsed)
+                .doubtful(),
+        );
     }
 }

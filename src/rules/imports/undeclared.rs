@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::OnPath;
+use super::blame::Blame;
 use crate::findings::Problem;
+use crate::imports::failure::Cause;
 use crate::imports::{Link, Need, Target};
 use crate::member::Kind;
-use crate::model::Distribution;
-use crate::python::{Guard, stdlib};
+use crate::model::conventions::is_host;
+use crate::model::{Distribution, ModuleId};
+use crate::python::{Guard, guesses, stdlib};
 use crate::rules::Report;
-use crate::targets::Targets;
 use crate::words::listed;
 use crate::{dotted, known};
 
@@ -17,8 +18,7 @@ use crate::{dotted, known};
 pub fn suspects(dist: &Distribution) -> impl Iterator<Item = (&Link, &Need)> {
     let supply = &dist.imports.supply;
     let is_suspect = |need: &Need| {
-        !stdlib::is_host_module(dotted::top_level(&need.name))
-            && !supply.covered(dist, need, &[]).contains(dist.targets)
+        !stdlib::is_host_module(dotted::top_level(&need.name)) && !need.lacking.is_empty()
     };
     let suspect: Vec<bool> = supply.needs.iter().map(is_suspect).collect();
     // setuptools does not install an initializer that declares a namespace through `pkg_resources`.
@@ -33,12 +33,31 @@ pub fn suspects(dist: &Distribution) -> impl Iterator<Item = (&Link, &Need)> {
     })
 }
 
-/// Where an import certainly runs and no active requirement provides it.
-pub fn on_path<'d>(dist: &'d Distribution, link: &Link, need: &Need) -> Option<OnPath<'d>> {
-    let certain = Some(link.import(dist).when.certain()).filter(|certain| !certain.is_empty())?;
-    OnPath::find(dist, link.importer, |path| {
-        certain - dist.imports.supply.covered(dist, need, &path.extras)
+/// Each import that a root certainly runs, and that no active requirement provides.
+pub fn on_import(dist: &Distribution) -> impl Iterator<Item = (Blame<'_>, &Need)> {
+    Blame::all(dist).filter_map(|blame| {
+        let Cause::ThirdParty(need) = blame.failure.cause else { return None };
+        let (importer, _) = dist.imports.trace.place(blame.failure.stack)?;
+        let is_installed =
+            dist.kind() == Kind::Wheel || !dist.modules[importer].declares_namespace();
+        is_installed.then(|| (blame, &dist.imports.supply.needs[need]))
     })
+}
+
+/// The subjects of those.
+pub fn needed_on_import(dist: &Distribution) -> FxHashSet<&str> {
+    on_import(dist).map(|(_, need)| need.subject.as_str()).collect()
+}
+
+/// Whether a module is optional by design: it is named for the project that it imports, lies among
+/// integrations, or is a plugin of that project.
+pub fn is_integration(dist: &Distribution, module: ModuleId, need: &Need) -> bool {
+    let name = &dist.modules[module].name;
+    let own_part = name.split_once('.').map_or("", |(_, rest)| rest);
+    let mut plugins = dist.entry_points.iter().filter(|entry| !entry.is_script());
+    need.subject.split('.').any(|part| guesses::is_named_after(name, part))
+        || guesses::holds_integrations(own_part)
+        || plugins.any(|entry| is_host(&entry.group, &need.name))
 }
 
 /// The subjects whose absence the distribution is ready for: somewhere it imports them under a
@@ -54,17 +73,6 @@ pub fn probed(dist: &Distribution) -> FxHashSet<&str> {
         .flat_map(|source| &source.probes)
         .flat_map(|name| dotted::prefixes(name));
     guarded.chain(asked).collect()
-}
-
-/// Where no requirement provides a need, even with every extra.
-pub fn never_covered(dist: &Distribution, need: &Need) -> Targets {
-    let supply = &dist.imports.supply;
-    let extras = supply
-        .extras_for(dist, need)
-        .into_iter()
-        .map(|extra| vec![extra.to_owned()])
-        .chain([Vec::new()]);
-    !extras.map(|extras| supply.covered(dist, need, &extras)).collect::<Targets>()
 }
 
 pub fn project_for(need: &Need) -> String {

@@ -1,4 +1,4 @@
-use super::undeclared::{add, off_path, on_path, probed, suspects};
+use super::undeclared::{add, off_path, probed, suspects};
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
@@ -25,7 +25,8 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let when = link.import(dist).when;
         let is_guarded = when.guard != Guard::None
             || dist.imports.exposed[link.importer].is_empty()
-            || (probed.contains(need.subject.as_str()) && on_path(dist, link, need).is_none());
+            || (probed.contains(need.subject.as_str())
+                && dist.imports.trace.runs_on_import(link).is_empty());
         if (is_guarded || when.timing == Timing::Typing)
             && when.holds.possible.intersects(dist.targets)
         {

@@ -1,12 +1,12 @@
-use super::undeclared::{add, on_path, project_for, settle_help, suspects};
-use super::{OnPath, skip_unread};
+use super::blame::Blame;
+use super::skip_unread;
+use super::undeclared::{add, on_import, project_for, settle_help};
 use crate::dotted;
 use crate::findings::Problem;
-use crate::imports::{Chains, Hooks, Link, Need, Origin};
+use crate::imports::{Chains, Need};
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
-use crate::python::{Guard, Timing};
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Platform, Targets};
 use crate::words::listed;
@@ -14,7 +14,7 @@ use crate::words::listed;
 pub const RULE: Rule = Rule {
     name: "undeclared-import",
     default: Level::Error,
-    summary: "An import on the import path that no active requirement provides",
+    summary: "An import that runs on `import acme` or in a script, and that no active requirement provides",
     explanation: "\
 Importing one of the distribution's public packages, or starting one of its scripts, certainly runs \
 this import, and a plain install does not bring the module. It works on the author's machine, and \
@@ -33,91 +33,51 @@ error of the package's own.",
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     skip_unread(dist, report);
-    let mut hooks = Hooks::of(dist);
     let mut chains = Chains::default();
-    for (link, need) in suspects(dist) {
-        let Some(mut found) =
-            on_path(dist, link, need).or_else(|| fatally_guarded(dist, link, need))
-        else {
-            continue;
-        };
-        let import = link.import(dist);
-        let unexplained = found.targets & hooks.unexplained(found.path, link);
-        if !unexplained.is_empty() {
-            found.targets = unexplained;
-        }
+    for (blame, need) in on_import(dist) {
+        let extras = dist.imports.trace.extras_of(blame.reached.start);
         let is_active = |&index: &usize| {
-            dist.requires[index].active(&found.path.extras).possible.intersects(found.targets)
+            dist.requires[index].active(extras).possible.intersects(blame.reached.targets)
         };
-        let candidates = dist
-            .imports
-            .supply
-            .possible_providers(need)
-            .filter(|provision| provision.requirements.iter().any(is_active));
+        let candidates = dist.imports.supply.possible_providers(need);
+        let candidates =
+            candidates.filter(|provision| provision.requirements.iter().any(is_active));
         let candidates: Vec<&str> =
             candidates.map(|provision| provision.project.as_str()).collect();
 
-        let (shortfall, help) = shortfall(dist, link, need, &found);
-        let may_be_compiled = dist.layout.open
-            && dist.artifact.recipe.compiles_unnamed
-            && need.known_owner.is_none()
-            && need.providers.is_empty();
-        let doubt = match () {
-            () if unexplained.is_empty() => Hooks::DOUBT,
-            () if may_be_compiled => ", unless the sdist's build compiles it",
-            () => "",
+        let (shortfall, help) = shortfall(&blame, need);
+        let doubt = match blame.hook_doubt() {
+            "" if need.may_be_provided && candidates.is_empty() && dist.layout.open => {
+                ", unless the sdist's build compiles it"
+            }
+            doubt => doubt,
         };
         let message = format!(
             "{} needs `{}`{}, {shortfall}{doubt}",
-            found.action(dist),
+            blame.action(),
             need.subject,
-            found.wherever(dist)
+            blame.wherever()
         );
-        let problem = dist.at(Problem::new(&need.subject, message), link.importer, import.site);
-        let problem = problem.chain(chains.to(
-            dist,
-            &found.path.reach,
-            link.importer,
-            Some(import.site),
-            found.targets,
-        ));
-        let is_doubtful = !doubt.is_empty()
-            || !candidates.is_empty()
-            || import.when.guard != Guard::None
-            || found.is_guessed(dist);
-        add(
-            dist,
-            report,
-            problem.help(settle_help(need, &candidates).unwrap_or(help)).doubtful_if(is_doubtful),
-        );
+        let problem = Problem::new(&need.subject, message)
+            .help(settle_help(need, &candidates).unwrap_or(help));
+        let is_doubtful = !doubt.is_empty() || !candidates.is_empty() || blame.failure.is_reworded;
+        add(dist, report, blame.locate(problem, &mut chains).doubtful_if(is_doubtful));
     }
 }
 
-/// An import that a package's own `raise` makes fatal, with not even an extra to point users at.
-fn fatally_guarded<'d>(dist: &'d Distribution, link: &Link, need: &Need) -> Option<OnPath<'d>> {
-    let when = link.import(dist).when;
-    let is_fatal = when.guard == Guard::Reraised
-        && when.timing == Timing::ImportTime
-        && need.providers.is_empty();
-    OnPath::find(dist, link.importer, |_| if is_fatal { when.holds.certain } else { Targets::NONE })
-        .filter(|found| *found.origin == Origin::Package)
-}
-
 /// What the requirements fall short by, and the fix.
-fn shortfall(
-    dist: &Distribution,
-    link: &Link,
-    need: &Need,
-    found: &OnPath<'_>,
-) -> (String, String) {
+fn shortfall(blame: &Blame<'_>, need: &Need) -> (String, String) {
+    let dist = blame.dist;
+    let importer =
+        dist.imports.trace.place(blame.failure.stack).map_or(blame.start().module, |(it, _)| it);
     let supply = &dist.imports.supply;
     let Some(provision) = need.providers.first().map(|&provider| &supply.provisions[provider])
     else {
-        let package = dist.modules[link.importer].package().unwrap_or_default();
+        let package = dist.modules[importer].package().unwrap_or_default();
         let help = match dist
             .modules
             .find(&dotted::join(package, &need.subject))
-            .filter(|&sibling| sibling != link.importer)
+            .filter(|&sibling| sibling != importer)
         {
             Some(_) => format!(
                 "Python 3 does not look beside the importer: write `from . import {}`",
@@ -126,7 +86,7 @@ fn shortfall(
             None => format!(
                 "add `{}{}` to [project] dependencies",
                 project_for(need),
-                marker(found.targets, dist.targets)
+                marker(blame.reached.targets, dist.targets)
             ),
         };
         return ("which no requirement provides".to_owned(), help);

@@ -1,9 +1,7 @@
-use rustc_hash::FxHashSet;
-
-use super::undeclared::{add, never_covered, off_path, on_path, probed, suspects};
+use super::undeclared::{add, needed_on_import, off_path, probed, suspects};
 use super::undeclared_import;
 use crate::dotted;
-use crate::imports::{Hooks, Link, Need};
+use crate::imports::{Link, Need, is_explained_nearby};
 use crate::known::Role;
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
@@ -29,19 +27,15 @@ for: it imports it under a guard somewhere, or asks for it with `find_spec` or a
 };
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
-    let hooks = Hooks::of(dist);
-    let on_import_path: FxHashSet<&str> = suspects(dist)
-        .filter(|(link, need)| on_path(dist, link, need).is_some())
-        .map(|(_, need)| need.subject.as_str())
-        .collect();
+    let on_import_path = needed_on_import(dist);
     let probed = probed(dist);
     for (link, need) in suspects(dist) {
         let lacking = lacking(dist, link, need);
         if lacking.is_empty()
-            || on_path(dist, link, need).is_some()
+            || dist.imports.trace.runs_on_import(link).intersects(lacking)
             || probed.contains(need.subject.as_str())
             || is_incidental(dist, link, need)
-            || hooks.explained_nearby(link)
+            || is_explained_nearby(dist, link)
         {
             continue;
         }
@@ -73,7 +67,7 @@ fn lacking(dist: &Distribution, link: &Link, need: &Need) -> Targets {
     // A fallback for a newer module of the standard library is never certain, yet its Pythons are known.
     let is_for_some = !when.holds.possible.contains(dist.targets);
     let runs = if is_for_some { when.holds.possible } else { when.holds.certain };
-    let gap = exposed & runs & never_covered(dist, need);
+    let gap = exposed & runs & need.lacking_with_extras;
     gap.pythons()
         .map(Targets::python)
         .map(|python| python & dist.targets)

@@ -35,8 +35,11 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     let is_native =
         dist.layout.open || dist.modules.iter().any(|module| module.form == Form::Extension);
     let is_metapackage = sources().all(|source| {
+        let program = &source.program;
         source.imports.is_empty()
-            && source.bindings.iter().all(|binding| binding.name.starts_with("__"))
+            && program
+                .stores(0..program.module_end)
+                .all(|(name, ..)| program.string(name).starts_with("__"))
             && source.unparsed.is_none()
     });
     if is_metapackage || (is_native && !imports_others) {

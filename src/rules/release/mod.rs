@@ -4,6 +4,7 @@ mod changelog;
 pub mod checklist;
 pub mod release_set;
 pub(super) mod smoke_failure;
+mod stated_version;
 mod tag;
 pub mod version_mismatch;
 pub(super) mod wheel_mismatch;

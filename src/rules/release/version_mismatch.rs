@@ -20,10 +20,16 @@ that is being released. `--changelog` has a heading for the version, and the ver
 than the one in `--previous`.
 
 Versions are compared as installers compare them, so `1.0` is `1.0.0`. Correct the version, the \
-pin or the tag, and build again. `check` does not run this rule, since its files may be of \
-several releases.",
-    needs: ReadPlan::LISTING,
-    check: Check::Elsewhere,
+pin or the tag, and build again.
+
+A literal `__version__` in the project's own package must be the metadata's version too. That is \
+all that `check` looks at, since its files may be of several releases, and there it is a warning.",
+    needs: ReadPlan::SOURCE,
+    check: Check::Each(|_, dist, report| {
+        report.extend(super::stated_version::problems(dist).map(Problem::doubtful));
+        // An allow entry may be there for what only `release` looks at.
+        report.inapplicable();
+    }),
 };
 
 fn versioned<'p, 'r>(
@@ -46,6 +52,12 @@ pub fn tag(projects: &[Project<'_>], tag: &Tag, report: &mut Report) {
         let message = format!("the tag `{written}` is for {tagged}, and `{name}` is at {version}");
         let help = "correct the tag, or set the version and build again";
         report.about(project.place()).add(Problem::new(name, message).help(help));
+    }
+}
+
+pub fn in_code(projects: &[Project<'_>], report: &mut Report) {
+    for &(index, dist) in projects.iter().flat_map(|project| &project.files) {
+        report.about(index).extend(super::stated_version::problems(dist));
     }
 }
 

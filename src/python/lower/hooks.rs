@@ -5,21 +5,21 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextSize};
 
-use super::Scanner;
+use super::Lowerer;
 use super::conditions::{elements, last_name, string};
-use crate::python::{Body, Hook, HookKind, Key, Timing};
+use crate::python::program::{Index, Op, Traits};
+use crate::python::{Body, Hook, HookKind, Key, guesses};
 
-impl Scanner<'_> {
+impl Lowerer<'_> {
     fn hook(&mut self, kind: HookKind, start: TextSize) {
         let site = self.site(start);
+        self.traits |= Traits::BINDS_GLOBALS;
+        self.emit(Op::Hook(Index::new(self.source.hooks.len())));
         self.source.hooks.push(Hook { kind, timing: self.context.when.timing, site });
     }
 
-    /// These projects teach Python to import source in another language.
     pub(super) fn note_finder_import(&mut self, module: &str, start: TextSize) {
-        const FINDERS: [&str; 6] =
-            ["coconut", "cppimport", "hy", "maturin_import_hook", "pyximport", "rustimport"];
-        if FINDERS.contains(&crate::dotted::top_level(module)) {
+        if guesses::installs_a_finder(crate::dotted::top_level(module)) {
             self.hook(HookKind::Finder, start);
         }
     }
@@ -128,22 +128,7 @@ impl Scanner<'_> {
     }
 
     fn note_write(&mut self, key: Key, start: TextSize) {
-        self.source.open_namespace |= key.from_own_name;
         self.hook(HookKind::Alias(key), start);
-    }
-
-    /// A call made for its effect at import time may run a hook that sits in a function.
-    pub(super) fn note_call(&mut self, expr: &Expr) {
-        if self.context.when.timing == Timing::ImportTime
-            && let Some(call) = expr.as_call_expr()
-        {
-            let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
-            let receiver =
-                receiver.map(|value| value.as_call_expr().map_or(value, |made| &made.func));
-            let line = self.lines.locate(call.start().into()).0;
-            let names = [last_name(&call.func), receiver.and_then(last_name)];
-            self.source.calls.extend(names.into_iter().flatten().map(|name| (name.into(), line)));
-        }
     }
 }
 

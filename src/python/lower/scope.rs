@@ -21,7 +21,7 @@ pub enum Meaning {
 pub struct Qualified {
     pub anchor: Anchor,
     pub name: Name,
-    /// It starts at a module that the scan understands.
+    /// It starts at a module that lowering understands.
     pub watched: bool,
     /// Where the binding certainly ran.
     pub bound_on: Targets,
@@ -129,7 +129,7 @@ fn builtin(id: &str) -> Option<Qualified> {
 fn is_watched_builtin(name: &str) -> bool {
     matches!(
         name,
-        "__import__" | "globals" | "locals" | "vars" | "exec" | "setattr" | "exit" | "quit"
+        "__import__" | "exit" | "quit"
             | "list" | "dict" | "set" | "frozenset" | "tuple" | "type" | "int" | "float" | "str" | "bytes" | "bool"
             | "ExceptionGroup" | "BaseExceptionGroup" | "EncodingWarning" | "aiter" | "anext"
     )

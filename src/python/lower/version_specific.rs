@@ -3,52 +3,53 @@
 use ruff_python_ast::{Expr, ExprBinOp, ExprCall, ExprContext, ExprName, ExprSubscript, Operator};
 use ruff_text_size::{Ranged, TextSize};
 
-use super::Scanner;
+use super::Lowerer;
 use super::scope::Qualified;
 use crate::dotted;
-use crate::python::{Guard, Hazard, HazardKind, Name, Timing, stdlib};
+use crate::python::program::{Index, Op};
+use crate::python::{Guard, Name, Timing, UseKind, VersionSpecificUse, stdlib};
 use crate::targets::{Python, Targets};
 
 const fn since(minor: u8) -> Targets {
     Targets::since(Python::three(minor))
 }
 
-impl Scanner<'_> {
-    /// Records something that fails outside `supported`, if it is certainly reached there.
-    fn hazard(
+impl Lowerer<'_> {
+    /// Records something that fails outside `supported`.
+    fn version_specific(
         &mut self,
-        kind: HazardKind,
+        kind: UseKind,
         what: Name,
         supported: Targets,
         bound_on: Targets,
         start: TextSize,
     ) {
         let when = self.context.when;
-        let mut fails_on = (when.holds.certain & bound_on) - supported;
+        let mut fails_on = (when.holds.possible & bound_on) - supported;
         if self.context.in_annotation {
             // From 3.14 an annotation is evaluated only when something asks for it.
             fails_on = fails_on - since(14);
         }
-        let is_caught = self.context.handled || when.guard == Guard::Handled;
-        let repeats = |last: &Hazard| {
-            (&last.what, last.fails_on, last.timing) == (&what, fails_on, when.timing)
-        };
-        if fails_on.is_empty()
-            || is_caught
-            || when.timing == Timing::Typing
-            || self.source.hazards.last().is_some_and(repeats)
-        {
+        if fails_on.is_empty() || when.timing == Timing::Typing {
             return;
         }
-        let site = self.site(start);
-        self.source.hazards.push(Hazard {
-            kind,
-            what,
-            supported,
-            fails_on,
-            timing: when.timing,
-            site,
-        });
+        let is_caught = self.context.handled || when.guard == Guard::Handled;
+        let unguarded = if is_caught { Targets::NONE } else { when.holds.certain };
+        let repeats = |earlier: &VersionSpecificUse| {
+            (&earlier.what, earlier.kind, earlier.fails_on, earlier.unguarded, earlier.timing)
+                == (&what, kind, fails_on, unguarded, when.timing)
+        };
+        let all = &self.source.version_specific;
+        let recent = all.len().saturating_sub(8);
+        let index = all[recent..].iter().position(repeats).map_or(all.len(), |at| recent + at);
+        if index == all.len() {
+            let (site, timing) = (self.site(start), when.timing);
+            let used =
+                VersionSpecificUse { kind, what, supported, fails_on, unguarded, timing, site };
+            self.source.version_specific.push(used);
+        }
+        self.mark_line(start);
+        self.emit(Op::VersionSpecific(Index::new(index)));
     }
 
     fn evaluated_type(
@@ -58,12 +59,9 @@ impl Scanner<'_> {
         bound_on: Targets,
         start: TextSize,
     ) {
-        let kind = if self.context.in_annotation {
-            HazardKind::Annotation
-        } else {
-            HazardKind::Expression
-        };
-        self.hazard(kind, what, supported, bound_on, start);
+        let kind =
+            if self.context.in_annotation { UseKind::Annotation } else { UseKind::Expression };
+        self.version_specific(kind, what, supported, bound_on, start);
     }
 
     pub(super) fn note_stdlib_name(&mut self, chain: &Expr, qualified: &Qualified) {
@@ -73,8 +71,8 @@ impl Scanner<'_> {
         }
         // Where the whole module is lacking, its import has failed already.
         let imported = stdlib::module(dotted::top_level(name)).unwrap_or(Targets::ALL);
-        self.hazard(
-            HazardKind::Name,
+        self.version_specific(
+            UseKind::Name,
             name.into(),
             supported,
             qualified.bound_on & imported,
@@ -88,9 +86,9 @@ impl Scanner<'_> {
             "EncodingWarning" | "aiter" | "anext" => since(10),
             _ => return,
         };
-        if self.scope.meaning(&name.id).is_none() && !self.source.open_namespace {
-            self.hazard(
-                HazardKind::Name,
+        if self.scope.meaning(&name.id).is_none() && !self.has_star_import {
+            self.version_specific(
+                UseKind::Name,
                 name.id.as_str().into(),
                 supported,
                 Targets::ALL,
@@ -105,7 +103,7 @@ impl Scanner<'_> {
         let Some(supported) = subscriptable(&class.name) else { return };
         let builtin = class.name.strip_prefix("builtins.");
         // A star import may have replaced a builtin.
-        if builtin.is_some() && self.source.open_namespace && !self.context.in_annotation {
+        if builtin.is_some() && self.has_star_import && !self.context.in_annotation {
             return;
         }
         let what = [builtin.unwrap_or(&class.name), "[...]"].into_iter().collect();
@@ -118,7 +116,15 @@ impl Scanner<'_> {
             return;
         }
         let sides = [&*operation.left, &*operation.right];
-        if self.context.in_annotation
+        let is_quoted = |side: &Expr| side.is_string_literal_expr();
+        let is_plain = |side: &Expr| {
+            let is_builtin = |name: Name| name.starts_with("builtins.");
+            side.is_literal_expr() || self.scope.watched(side).is_some_and(is_builtin)
+        };
+        if sides.into_iter().any(is_quoted) && sides.into_iter().all(is_plain) {
+            let what = Name::const_new("\"X\" | Y");
+            self.evaluated_type(what, Targets::NONE, Targets::ALL, operation.start());
+        } else if self.context.in_annotation
             || sides.iter().any(|side| self.is_surely_a_type(side))
                 && !sides.iter().any(|side| side.is_call_expr())
         {
@@ -151,7 +157,13 @@ impl Scanner<'_> {
             let Some(supported) = takes_keyword(callee, name) else { continue };
             let Some(function) = self.scope.qualified(&call.func, true) else { continue };
             let what = [callee, "(", name, "=...)"].into_iter().collect();
-            self.hazard(HazardKind::Name, what, supported, function.bound_on, keyword.start());
+            self.version_specific(
+                UseKind::Keyword,
+                what,
+                supported,
+                function.bound_on,
+                keyword.start(),
+            );
         }
     }
 }

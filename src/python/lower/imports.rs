@@ -1,13 +1,14 @@
 //! Import statements, and the calls and attributes that amount to them.
 
-use ruff_python_ast::{Expr, ExprCall, Stmt, StmtImport, StmtImportFrom};
+use ruff_python_ast::{Expr, ExprCall, StmtImport, StmtImportFrom};
 use ruff_text_size::{Ranged, TextSize};
 
 use super::conditions::{elements, integer, last_name, string};
 use super::scope::{Meaning, Qualified, is_watched_module};
-use super::{Block, Context, Older, Scanner};
+use super::{Block, Lowerer, Unlisted};
 use crate::dotted;
-use crate::python::{Anchor, Guard, Import, Name, Timing, Value};
+use crate::python::program::{Index, Op};
+use crate::python::{Anchor, Guard, Import, Name, Timing, guesses};
 use crate::targets::{Python, Targets};
 
 pub fn anchor(dots: u32) -> Anchor {
@@ -20,45 +21,49 @@ pub fn anchor(dots: u32) -> Anchor {
 /// A module name, and the names taken from it.
 type Requested = (Anchor, Name, Box<[Name]>);
 
-impl<'a> Scanner<'a> {
+impl<'a> Lowerer<'a> {
     pub(super) fn import_statement(&mut self, stmt: &'a StmtImport) {
         for alias in &stmt.names {
             let module = alias.name.as_str();
-            let import = self.record_statement(
-                (Anchor::Absolute, module.into(), Box::default()),
-                stmt.is_lazy,
-                alias.start(),
-            );
+            let requested = (Anchor::Absolute, module.into(), Box::default());
+            self.statement_import(requested, stmt.is_lazy, alias.start());
             let top_level = dotted::top_level(module);
             let (name, meant) =
                 alias.asname.as_deref().map_or((top_level, top_level), |name| (name, module));
-            let meaning = self.imported(Anchor::Absolute, meant.into(), is_watched_module(module));
-            self.bind(name, Value::Module { import, aliased: alias.asname.is_some() }, meaning);
+            if meant != module {
+                self.emit(Op::TopLevel);
+            }
+            self.bind(
+                name,
+                self.imported(Anchor::Absolute, meant.into(), is_watched_module(module)),
+            );
         }
     }
 
     pub(super) fn import_from_statement(&mut self, stmt: &'a StmtImportFrom) {
         let (anchor, module) = (anchor(stmt.level), stmt.module.as_deref().unwrap_or_default());
         let names = stmt.names.iter().map(|alias| alias.name.as_str().into()).collect();
-        let import =
-            self.record_statement((anchor, module.into(), names), stmt.is_lazy, stmt.start());
+        self.statement_import((anchor, module.into(), names), stmt.is_lazy, stmt.start());
         let watched = anchor == Anchor::Absolute && is_watched_module(module);
-        for (index, alias) in (0..).zip(&stmt.names) {
+        for alias in &stmt.names {
             if &alias.name == "*" {
-                self.source.open_namespace = true;
+                self.has_star_import = true;
+                self.emit(Op::TakeAll);
                 continue;
             }
             if module == "__future__" && &alias.name == "annotations" {
                 self.postponed_annotations = true;
-                self.note_older_syntax(Older::PostponedAnnotations, stmt.start());
+                self.note_syntax(Unlisted::PostponedAnnotations, stmt.start());
             }
             let meaning = match watched || self.detail.attributes {
                 true => self.imported(anchor, dotted::join(module, &alias.name).into(), watched),
                 false => Meaning::Other,
             };
-            let name = alias.asname.as_ref().unwrap_or(&alias.name);
-            self.bind(name, Value::Imported { import, name: index }, meaning);
+            let taken = self.name(&alias.name);
+            self.emit(Op::Take(taken));
+            self.bind(alias.asname.as_ref().unwrap_or(&alias.name), meaning);
         }
+        self.emit(Op::Pop);
     }
 
     fn imported(&self, anchor: Anchor, name: Name, watched: bool) -> Meaning {
@@ -67,48 +72,56 @@ impl<'a> Scanner<'a> {
         Meaning::Imported(Qualified { anchor, name, watched, bound_on })
     }
 
-    fn record_statement(&mut self, requested: Requested, is_lazy: bool, start: TextSize) -> u32 {
+    fn statement_import(&mut self, requested: Requested, is_lazy: bool, start: TextSize) {
         let mut context = self.timed(if is_lazy { Timing::Deferred } else { Timing::ImportTime });
         if context.block == Block::Module && self.lazy_modules.contains(&requested.1.as_str()) {
             context.when.holds.certain &= Targets::before(Python::three(15));
         }
-        self.within(context, |scanner| scanner.record(requested, start));
-        self.source.imports.len() as u32 - 1
+        let import = self.within(context, |lowerer| lowerer.record(requested, start));
+        self.emit(if is_lazy { Op::Unknown } else { import });
     }
 
-    fn record(&mut self, (anchor, module, names): Requested, start: TextSize) {
+    fn record(&mut self, (anchor, module, names): Requested, start: TextSize) -> Op {
         let site = self.site(start);
+        self.mark_line(start);
         if anchor == Anchor::Absolute {
             self.note_finder_import(&module, start);
         }
-        let Context { when, narrowly_guarded, .. } = self.context;
-        self.source.imports.push(Import { anchor, module, names, when, narrowly_guarded, site });
+        self.source.imports.push(Import { anchor, module, names, when: self.context.when, site });
+        Op::Import(Index::new(self.source.imports.len() - 1))
     }
 
-    pub(super) fn note_import_call(&mut self, call: &ExprCall, callee: Option<&str>) {
+    /// Lowers a call that imports a literal name as that import, and says whether it was one.
+    pub(super) fn import_call(&mut self, call: &'a ExprCall, callee: Option<&str>) -> bool {
         let requested = match callee {
             Some("importlib.import_module") => import_module_target(call),
             Some("builtins.__import__" | "importlib.__import__") => dunder_import_target(call),
             _ => {
-                // A helper such as `import_string` or `lazy_import` may take any name.
                 let name = last_name(&call.func).unwrap_or_default();
-                let is_helper = name.starts_with("import_")
-                    || name.ends_with("_import")
-                    || name == "LazyLoader";
+                let is_helper = guesses::imports_by_name(name);
                 self.computes_an_import |= is_helper;
                 if is_helper || name == "find_spec" {
                     let asked = call.arguments.args.first().and_then(string);
                     self.source.probes.extend(asked.map(Name::from));
                 }
-                return;
+                return false;
             }
         };
-        match requested.filter(|(anchor, module, _)| {
+        let is_valid = |(anchor, module, _): &Requested| {
             dotted::is_valid(module) || (module.is_empty() && *anchor != Anchor::Absolute)
-        }) {
-            Some(requested) => self.record(requested, call.start()),
-            None => self.computes_an_import = true,
+        };
+        let Some(requested) = requested.filter(is_valid) else {
+            self.computes_an_import = true;
+            return false;
+        };
+        self.discard(&call.func);
+        let import = self.record(requested, call.start());
+        self.emit(import);
+        if callee != Some("importlib.import_module") {
+            let is_bare = call.arguments.len() == 1;
+            self.emit(if is_bare { Op::TopLevel } else { Op::Combine(Index::new(1)) });
         }
+        true
     }
 
     pub(super) fn note_attribute(
@@ -124,33 +137,15 @@ impl<'a> Scanner<'a> {
                 module: name,
                 names: Box::default(),
                 when,
-                narrowly_guarded: false,
                 site,
             });
         }
     }
 
-    pub(super) fn refuse_late_future_imports(&mut self, body: &[Stmt]) {
-        let is_future = |stmt: &&Stmt| {
-            stmt.as_import_from_stmt().is_some_and(|import| {
-                import.level == 0 && import.module.as_deref() == Some("__future__")
-            })
-        };
-        let has_docstring = body
-            .first()
-            .and_then(Stmt::as_expr_stmt)
-            .is_some_and(|first| first.value.is_string_literal_expr());
-        if let Some(late) =
-            body.iter().skip(has_docstring.into()).skip_while(is_future).find(is_future)
-        {
-            self.compile_error =
-                Some(("`from __future__` must come before all other code", late.start()));
-        }
-    }
-
     pub(super) fn finish_imports(&mut self) {
         if self.computes_an_import {
-            let modules = self.strings.iter().filter_map(|text| text.split(':').next());
+            let modules = self.source.program.literals().filter_map(|(it, _)| it.split(':').next());
+            let modules = modules.map(|name| name.trim_start_matches('.'));
             let mut names: Vec<Name> =
                 modules.filter(|name| dotted::is_valid(name)).map(Name::from).collect();
             names.sort_unstable();

@@ -1,16 +1,19 @@
 //! Branches, handlers and early exits: what decides whether a statement runs.
 
-use ruff_python_ast::visitor::Visitor;
-use ruff_python_ast::{ExceptHandler, Expr, Stmt, StmtIf, StmtTry, StmtWith};
+use ruff_python_ast::visitor::{Visitor, walk_pattern};
+use ruff_python_ast::{
+    ExceptHandler, Expr, Pattern, Stmt, StmtFor, StmtIf, StmtMatch, StmtTry, StmtWhile, StmtWith,
+};
 
 use super::conditions::{Condition, asks_for_presence, elements, evaluate, last_name};
 use super::scope::Meaning;
-use super::{Block, Context, Scanner};
+use super::{Block, Context, Lowerer};
 use crate::dotted;
-use crate::python::{Anchor, Guard, Timing, stdlib};
+use crate::python::program::{Index, Op};
+use crate::python::{Anchor, Guard, Timing, guesses, stdlib};
 use crate::targets::{Targets, Truth};
 
-impl<'a> Scanner<'a> {
+impl<'a> Lowerer<'a> {
     /// The context of code that runs only if a condition holds.
     pub(super) fn branch(&self, condition: Condition) -> Context {
         let never = |truth: Truth| truth.possible.is_empty();
@@ -24,8 +27,47 @@ impl<'a> Scanner<'a> {
         context
     }
 
-    pub(super) fn maybe(&mut self, visit: impl FnOnce(&mut Self)) {
-        self.within(self.branch(Condition::UNKNOWN), visit);
+    pub(super) fn maybe(&mut self, lower: impl FnOnce(&mut Self)) {
+        self.within(self.branch(Condition::UNKNOWN), lower);
+    }
+
+    fn suite(&mut self, body: &'a [Stmt]) {
+        self.block(|lowerer| lowerer.statements(body));
+    }
+
+    fn loop_context(&self) -> Context {
+        Context { in_loop: true, ..self.branch(Condition::UNKNOWN) }
+    }
+
+    pub(super) fn for_statement(&mut self, stmt: &'a StmtFor) {
+        self.expression(&stmt.iter);
+        self.emit(Op::For);
+        let body = self.open_block();
+        self.store(&stmt.target);
+        self.within(self.loop_context(), |lowerer| lowerer.statements(&stmt.body));
+        self.close_block(body);
+        self.maybe(|lowerer| lowerer.suite(&stmt.orelse));
+    }
+
+    pub(super) fn while_statement(&mut self, stmt: &'a StmtWhile) {
+        self.emit(Op::While);
+        self.block(|lowerer| lowerer.expression(&stmt.test));
+        self.within(self.loop_context(), |lowerer| lowerer.suite(&stmt.body));
+        self.maybe(|lowerer| lowerer.suite(&stmt.orelse));
+    }
+
+    pub(super) fn match_statement(&mut self, stmt: &'a StmtMatch) {
+        self.discard(&stmt.subject);
+        for case in &stmt.cases {
+            self.emit(Op::Maybe);
+            let body = self.open_block();
+            self.maybe(|lowerer| {
+                lowerer.visit_pattern(&case.pattern);
+                case.guard.iter().for_each(|guard| lowerer.discard(guard));
+                lowerer.statements(&case.body);
+            });
+            self.close_block(body);
+        }
     }
 
     pub(super) fn if_statement(&mut self, stmt: &'a StmtIf) {
@@ -35,10 +77,13 @@ impl<'a> Scanner<'a> {
         let mut leaves = Truth::FALSE;
         let mut asked_for_presence = false;
         let mut leaves_if_absent = false;
+        // Each `elif` lies in the `else` of the test before it.
+        let mut open_elses = Vec::new();
         for (test, body) in std::iter::once((Some(&*stmt.test), &stmt.body[..])).chain(others) {
             let condition = test.map_or(Condition::TRUE, |test| evaluate(test, &self.scope));
             if let Some(test) = test {
-                self.within(self.branch(untaken), |scanner| scanner.visit_expr(test));
+                self.within(self.branch(untaken), |lowerer| lowerer.expression(test));
+                self.emit(Op::If);
                 asked_for_presence |= asks_for_presence(test, &self.scope);
             }
             let taken = untaken.and(condition);
@@ -46,13 +91,20 @@ impl<'a> Scanner<'a> {
             if asked_for_presence {
                 context.when.guard = Guard::Handled;
             }
-            self.within(context, |scanner| scanner.statements(body));
+            match test {
+                Some(_) => {
+                    self.within(context, |lowerer| lowerer.suite(body));
+                    open_elses.push(self.open_block());
+                }
+                None => self.within(context, |lowerer| lowerer.statements(body)),
+            }
             if self.never_completes(body) {
                 leaves = leaves | taken.imported;
                 leaves_if_absent |= asked_for_presence;
             }
             untaken = untaken.and(condition.negated());
         }
+        open_elses.into_iter().for_each(|start| self.close_block(start));
         self.continue_unless(leaves);
         if leaves_if_absent {
             self.continue_if_present();
@@ -99,66 +151,100 @@ impl<'a> Scanner<'a> {
         };
         let mut guarded = self.context;
         guarded.when.guard = guarded.when.guard.max(guard);
-        let is_bare = self.context.when.guard == Guard::None && !self.context.handled;
-        let narrowly_guarded = (is_bare || self.context.narrowly_guarded)
-            && handlers.clone().all(|it| it.type_.as_deref().is_some_and(is_only_import_errors));
-        let handled = guarded.handled || !stmt.handlers.is_empty();
-        let tried = Context { handled, narrowly_guarded, ..guarded };
+        let tried = Context { handled: guarded.handled || !stmt.handlers.is_empty(), ..guarded };
         // Any handler may be there for a probe, such as `get_ipython()`, that cuts the body short.
         let is_probed = guard == Guard::None && !stmt.handlers.is_empty();
         let probe = stmt.body.iter().position(|stmt| is_probed && !is_import(stmt));
         let (sure, rest) = stmt.body.split_at(probe.map_or(stmt.body.len(), |at| at + 1));
-        self.within(tried, |scanner| {
-            scanner.statements(sure);
-            scanner.maybe(|scanner| scanner.statements(rest));
+        self.emit(Op::Try(Index::new(stmt.handlers.len())));
+        let body = self.open_block();
+        self.within(tried, |lowerer| {
+            lowerer.statements(sure);
+            lowerer.maybe(|lowerer| lowerer.statements(rest));
         });
+        self.close_block(body);
 
         let may_fail = Condition::always(Truth::at_most(may_fail_on(&stmt.body)));
         for handler in handlers {
-            self.within(self.branch(may_fail), |scanner| {
-                handler.type_.iter().for_each(|caught| scanner.visit_expr(caught));
-                handler.name.iter().for_each(|name| scanner.scope.bind(name, Meaning::Other));
-                scanner.statements(&handler.body);
+            self.within(self.branch(may_fail), |lowerer| {
+                lowerer.block(|lowerer| match &handler.type_ {
+                    Some(caught) => lowerer.expression(caught),
+                    None => lowerer.load("BaseException"),
+                });
+                lowerer.block(|lowerer| {
+                    handler.name.iter().for_each(|name| lowerer.capture(name));
+                    lowerer.statements(&handler.body);
+                });
             });
         }
-        self.within(guarded, |scanner| match is_probed {
-            true => scanner.maybe(|scanner| scanner.statements(&stmt.orelse)),
-            false => scanner.statements(&stmt.orelse),
+        self.within(guarded, |lowerer| match is_probed {
+            true => lowerer.maybe(|lowerer| lowerer.suite(&stmt.orelse)),
+            false => lowerer.suite(&stmt.orelse),
         });
-        self.statements(&stmt.finalbody);
+        self.suite(&stmt.finalbody);
         if guard == Guard::Reraised && stmt.body.iter().any(is_import) {
             self.continue_if_present();
         }
     }
 
     pub(super) fn with_statement(&mut self, stmt: &'a StmtWith) {
-        let mut context = self.context;
+        let mut context = Context { managed: true, ..self.context };
+        let mut bodies = Vec::new();
         for item in &stmt.items {
-            self.visit_with_item(item);
+            self.expression(&item.context_expr);
+            self.emit(Op::With);
+            bodies.push(self.open_block());
+            match &item.optional_vars {
+                Some(target) => self.store(target),
+                None => self.emit(Op::Pop),
+            }
             let call = item.context_expr.as_call_expr();
             let manager =
                 last_name(call.map_or(&item.context_expr, |call| &call.func)).unwrap_or_default();
             let arguments = call.map_or(&[][..], |call| &call.arguments.args);
-            // `optional_import()`, `lazy_imports()` and their like exist to soften the imports inside.
-            let wraps_imports = manager.to_ascii_lowercase().contains("import");
-            if wraps_imports || arguments.iter().any(catches_import_errors) {
+            if guesses::is_about_imports(manager) || arguments.iter().any(catches_import_errors) {
                 context.when.guard = Guard::Handled;
             } else if context.block != Block::Function
+                && !guesses::is_lock(manager)
                 && !self.is_standard_manager(&item.context_expr)
             {
                 // It may catch the error, or change where imports are found.
                 context.when.holds = context.when.holds & Truth::UNKNOWN;
             }
             context.handled |= matches!(manager, "suppress" | "raises" | "assertRaises");
-            context.narrowly_guarded = false;
         }
-        self.within(context, |scanner| scanner.statements(&stmt.body));
+        self.within(context, |lowerer| lowerer.statements(&stmt.body));
+        bodies.into_iter().for_each(|start| self.close_block(start));
+    }
+
+    /// Binds a name to a caught exception or to a part of a matched value.
+    fn capture(&mut self, name: &'a str) {
+        self.emit(Op::Unknown);
+        self.bind(name, Meaning::Other);
     }
 
     fn is_standard_manager(&self, manager: &Expr) -> bool {
         let made_by = manager.as_call_expr().map_or(manager, |call| &call.func);
         last_name(made_by) == Some("open")
             || self.scope.watched(made_by).is_some_and(|name| !name.starts_with("unittest."))
+    }
+}
+
+/// For patterns alone.
+impl<'a> Visitor<'a> for Lowerer<'a> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.discard(expr);
+    }
+
+    fn visit_pattern(&mut self, pattern: &'a Pattern) {
+        let captured = match pattern {
+            Pattern::MatchAs(capture) => capture.name.as_ref(),
+            Pattern::MatchStar(rest) => rest.name.as_ref(),
+            Pattern::MatchMapping(mapping) => mapping.rest.as_ref(),
+            _ => None,
+        };
+        captured.into_iter().for_each(|name| self.capture(name));
+        walk_pattern(self, pattern);
     }
 }
 
@@ -170,19 +256,12 @@ pub fn catches_import_errors(caught: &Expr) -> bool {
     let classes = elements(caught).unwrap_or(std::slice::from_ref(caught));
     classes.iter().filter_map(last_name).any(|name| {
         matches!(name, "ImportError" | "ModuleNotFoundError" | "Exception" | "BaseException")
-            || name.to_ascii_lowercase().contains("import")
+            || guesses::is_about_imports(name)
     })
 }
 
-/// A name such as `ERRORS` is no class, and holds classes that cannot be seen from here.
 fn is_variable(caught: &Expr) -> bool {
-    let is_one_case = |name: &str| name == name.to_uppercase() || name == name.to_lowercase();
-    caught.as_name_expr().is_some_and(|name| is_one_case(&name.id))
-}
-
-fn is_only_import_errors(caught: &Expr) -> bool {
-    let classes = elements(caught).unwrap_or(std::slice::from_ref(caught));
-    classes.iter().all(|it| matches!(last_name(it), Some("ImportError" | "ModuleNotFoundError")))
+    caught.as_name_expr().is_some_and(|name| guesses::is_variable(&name.id))
 }
 
 /// Where a `try` body may raise. One that imports only what came with a release of Python fails

@@ -3,29 +3,26 @@
 use compact_str::CompactString;
 
 use super::Unparsed;
+use super::program::Program;
 use crate::targets::{Targets, Truth};
 
 pub type Name = CompactString;
 
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    /// Those that run at import time come first, in the order they run.
+    pub program: Program,
+    /// Those outside functions come first, in the order they stand in.
     pub imports: Vec<Import>,
     /// Dotted names reached as attributes of an imported name; only with [`Detail::attributes`].
     pub attributes: Vec<Import>,
-    /// The module's own names, sorted.
-    pub bindings: Vec<Binding>,
-    pub exports: Option<Exports>,
-    /// It has names that cannot be listed: `import *`, `__getattr__`, `globals()` or `exec`.
-    pub open_namespace: bool,
     pub hooks: Vec<Hook>,
-    /// The last name of each function that a statement calls at import time, with its line.
-    pub calls: Vec<(Name, u32)>,
     /// Where it imports a computed name: the strings that could be that name.
     pub possible_imports: Vec<Name>,
     /// Modules that it asks for by name, as with `find_spec("x")` or `import_optional("x")`.
     pub probes: Vec<Name>,
-    pub hazards: Vec<Hazard>,
+    pub version_specific: Vec<VersionSpecificUse>,
+    /// The first invalid escape sequence, and how many there are.
+    pub invalid_escapes: Option<(char, Site, usize)>,
     /// Names of the standard library that it assigns, as a polyfill does.
     pub patched: Vec<Name>,
     pub body: Body,
@@ -37,21 +34,11 @@ pub struct Source {
 
 impl Source {
     pub fn unparsed(reason: Unparsed) -> Self {
-        Self {
-            unparsed: Some(Box::new(reason)),
-            open_namespace: true,
-            body: Body::Code,
-            ..Self::default()
-        }
+        Self { unparsed: Some(Box::new(reason)), body: Body::Code, ..Self::default() }
     }
 
     pub fn excerpt(&self, site: Site) -> &str {
         self.excerpts[site.excerpt as usize..].lines().next().unwrap_or_default()
-    }
-
-    pub fn binding(&self, name: &str) -> Option<&Binding> {
-        let index = self.bindings.binary_search_by(|binding| binding.name.as_str().cmp(name));
-        index.ok().map(|index| &self.bindings[index])
     }
 }
 
@@ -85,9 +72,13 @@ pub struct Import {
     /// What `from` takes; `*` for a star.
     pub names: Box<[Name]>,
     pub when: When,
-    /// Its guard catches `ImportError` and nothing else.
-    pub narrowly_guarded: bool,
     pub site: Site,
+}
+
+impl Import {
+    pub fn is_star(&self) -> bool {
+        self.names.first().is_some_and(|name| name == "*")
+    }
 }
 
 /// What a module name is relative to.
@@ -100,6 +91,7 @@ pub enum Anchor {
     OwnName(u8),
 }
 
+/// Where something stands in its file. Whether it really runs is for the executor to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct When {
     pub timing: Timing,
@@ -141,47 +133,19 @@ pub enum Guard {
     Handled,
 }
 
-#[derive(Clone, Debug)]
-pub struct Binding {
-    pub name: Name,
-    pub value: Value,
-    /// It is bound only under `TYPE_CHECKING`.
-    pub typing_only: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value {
-    Function,
-    Class,
-    /// A number, a string or a display: nothing that can be called.
-    Literal,
-    Other,
-    /// Bound by `import`, with its place in [`Source::imports`].
-    Module {
-        import: u32,
-        aliased: bool,
-    },
-    /// Bound by `from`, with its place in [`Source::imports`] and in that import's names.
-    Imported {
-        import: u32,
-        name: u32,
-    },
-}
-
-/// `__all__`.
-#[derive(Clone, Debug, Default)]
-pub struct Exports {
-    pub names: Vec<Name>,
-    /// Some part of it is not a literal.
-    pub computed: bool,
-}
-
 /// Code that changes how imports are found.
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub kind: HookKind,
     pub timing: Timing,
     pub site: Site,
+}
+
+impl Hook {
+    /// `sys.modules[__name__] = ...`.
+    pub fn replaces_its_module(&self) -> bool {
+        matches!(&self.kind, HookKind::Alias(key) if key.from_own_name && key.prefix.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -205,22 +169,29 @@ pub struct Key {
 
 /// Code that some Pythons cannot run.
 #[derive(Clone, Debug)]
-pub struct Hazard {
-    pub kind: HazardKind,
+pub struct VersionSpecificUse {
+    pub kind: UseKind,
     /// The syntax, expression or name, as a message shows it.
     pub what: Name,
     /// The Pythons that have it.
     pub supported: Targets,
-    /// Where it is reached and fails.
+    /// Where it fails, if it is reached.
     pub fails_on: Targets,
+    /// Where running its function or module reaches it for certain, under no handler.
+    pub unguarded: Targets,
     pub timing: Timing,
     pub site: Site,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum HazardKind {
+pub enum UseKind {
     Syntax,
+    /// A type that is evaluated in an annotation.
     Annotation,
+    /// A type that is evaluated elsewhere.
     Expression,
+    /// A name of the standard library.
     Name,
+    /// A keyword argument of the standard library.
+    Keyword,
 }

@@ -3,24 +3,27 @@
 use ruff_python_parser::{UnsupportedSyntaxError, UnsupportedSyntaxErrorKind as Kind};
 use ruff_text_size::TextSize;
 
-use super::Scanner;
-use crate::python::{Hazard, HazardKind, Name, Timing};
+use super::Lowerer;
+use crate::python::{Name, Timing, UseKind, VersionSpecificUse};
 use crate::targets::{Python, Targets};
 
+/// Syntax that the parser's own table lacks.
 #[derive(Clone, Copy)]
-pub enum Older {
+pub enum Unlisted {
     FunctionAnnotation,
     Coroutine,
     FormattedString,
     VariableAnnotation,
     PostponedAnnotations,
+    NestedAsyncComprehension,
+    SpaceAfterConversion,
 }
 
-impl Older {
-    pub const COUNT: usize = Self::PostponedAnnotations as usize + 1;
+impl Unlisted {
+    pub const COUNT: usize = Self::SpaceAfterConversion as usize + 1;
 }
 
-impl Scanner<'_> {
+impl Lowerer<'_> {
     pub(super) fn note_newer_syntax(&mut self, uses: &[UnsupportedSyntaxError]) {
         for found in uses {
             let Some((what, minor)) = introduced(found.kind) else { continue };
@@ -29,38 +32,44 @@ impl Scanner<'_> {
                 Kind::UnparenthesizedExceptionTypes => Targets::python(Python::TWO),
                 _ => Targets::NONE,
             };
+            // The parser does not export which of the two it found.
+            let is_index = format!("{:?}", found.kind).contains("SequenceIndex");
+            let (what, minor) =
+                if is_index { ("`:=` without parentheses in an index", 10) } else { (what, minor) };
             self.syntax(what, minor, also, found.range.start());
         }
     }
 
-    /// The commonest syntax that is older than the parser's own table.
-    pub(super) fn note_older_syntax(&mut self, syntax: Older, start: TextSize) {
+    pub(super) fn note_syntax(&mut self, syntax: Unlisted, start: TextSize) {
         if std::mem::replace(&mut self.seen_syntax[syntax as usize], true) {
             return;
         }
         let (what, minor) = match syntax {
-            Older::FunctionAnnotation => ("a function annotation", 0),
-            Older::Coroutine => ("`async def`", 5),
-            Older::FormattedString => ("an f-string", 6),
-            Older::VariableAnnotation => ("a variable annotation", 6),
-            Older::PostponedAnnotations => ("`from __future__ import annotations`", 7),
+            Unlisted::FunctionAnnotation => ("a function annotation", 0),
+            Unlisted::Coroutine => ("`async def`", 5),
+            Unlisted::FormattedString => ("an f-string", 6),
+            Unlisted::VariableAnnotation => ("a variable annotation", 6),
+            Unlisted::PostponedAnnotations => ("`from __future__ import annotations`", 7),
+            Unlisted::NestedAsyncComprehension => ("an `async for` in a nested comprehension", 11),
+            Unlisted::SpaceAfterConversion => ("a space after `!r` or `!s` in an f-string", 12),
         };
         self.syntax(what, minor, Targets::NONE, start);
     }
 
     /// Keeps the first use of each kind. No condition guards syntax: the whole file is compiled.
     fn syntax(&mut self, what: &'static str, minor: u8, also_on: Targets, start: TextSize) {
-        if self.source.hazards.iter().all(|hazard| hazard.what != what) {
+        if self.source.version_specific.iter().all(|used| used.what != what) {
             let supported = Targets::since(Python::three(minor));
-            let hazard = Hazard {
-                kind: HazardKind::Syntax,
+            let used = VersionSpecificUse {
+                kind: UseKind::Syntax,
                 what: Name::const_new(what),
                 supported,
                 fails_on: !supported - also_on,
+                unguarded: Targets::ALL,
                 timing: Timing::ImportTime,
                 site: self.site(start),
             };
-            self.source.hazards.push(hazard);
+            self.source.version_specific.push(used);
         }
     }
 }
@@ -71,7 +80,7 @@ fn introduced(kind: Kind) -> Option<(&'static str, u8)> {
         Kind::Walrus => ("an assignment expression (`:=`)", 8),
         Kind::PositionalOnlyParameter => ("a positional-only parameter (`/`)", 8),
         Kind::StarTuple(_) => ("unpacking without parentheses in `return` or `yield`", 8),
-        Kind::UnparenthesizedNamedExpr(_) => ("`:=` without parentheses in a set or an index", 9),
+        Kind::UnparenthesizedNamedExpr(_) => ("`:=` without parentheses in a set", 9),
         Kind::RelaxedDecorator(_) => ("an arbitrary expression as a decorator", 9),
         Kind::ParenthesizedContextManager => ("a `with` of several items in parentheses", 9),
         Kind::UnparenthesizedUnpackInFor => ("unpacking without parentheses in `for`", 9),

@@ -6,6 +6,7 @@ use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{BoolOp, CmpOp, Expr, ExprCall, ExprCompare, UnaryOp};
 
 use super::scope::{Meaning, Scope};
+use crate::python::guesses;
 use crate::targets::{PlatformNames, Python, Targets, Truth};
 
 /// A test's truth for each way in which a module is read.
@@ -74,13 +75,7 @@ pub fn evaluate(test: &Expr, scope: &Scope<'_>) -> Condition {
 pub fn asks_for_presence(test: &Expr, scope: &Scope<'_>) -> bool {
     any_over_expr(test, |part: &Expr| {
         let Some(name) = last_name(part) else { return false };
-        let name = name.trim_start_matches('_');
-        name == "find_spec"
-            || ["HAS_", "HAVE_"].iter().any(|start| name.starts_with(start))
-            || ["_available", "_AVAILABLE", "_installed", "_INSTALLED"]
-                .iter()
-                .any(|end| name.ends_with(end))
-            || (name == "modules" && scope.is(part, "sys.modules"))
+        guesses::asks_for_presence(name) || (name == "modules" && scope.is(part, "sys.modules"))
     })
 }
 
@@ -112,7 +107,7 @@ pub fn elements(expr: &Expr) -> Option<&[Expr]> {
 
 fn flag(expr: &Expr, scope: &Scope<'_>) -> Option<Condition> {
     let name = last_name(expr)?;
-    if name.ends_with("TYPE_CHECKING") || name == "MYPY" {
+    if guesses::is_type_checking_flag(name) {
         return Some(Condition::TYPE_CHECKING);
     }
     if let (Expr::Name(_), Some(Meaning::Flag(condition))) = (expr, scope.meaning(name)) {

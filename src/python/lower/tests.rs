@@ -1,9 +1,9 @@
-use super::scan;
+use super::lower;
 use crate::python::{Detail, HookKind, Source};
 use crate::targets::{Python, Targets};
 
-fn scanned(code: &str) -> Source {
-    let source = scan(code.as_bytes(), Detail::default());
+fn lowered(code: &str) -> Source {
+    let source = lower(code.as_bytes(), Detail::default());
     assert_eq!(source.unparsed, None, "{code}");
     source
 }
@@ -14,7 +14,7 @@ fn modern() -> Targets {
 
 /// When the import of `x` runs, and where it is certain to.
 fn when(code: &str) -> String {
-    let source = scanned(&format!("import os, sys, platform\n{code}"));
+    let source = lowered(&format!("import os, sys, platform\n{code}"));
     let when = source.imports.iter().find(|import| import.module == "x").expect(code).when;
     match when.certain() & modern() {
         Targets::NONE => crate::inspect::Stage::of(when).words().replace(' ', "-"),
@@ -81,7 +81,7 @@ fn sees_import_calls_under_any_alias_and_no_other() {
         ("'import a.b' # import a.b", false),
     ] {
         assert_eq!(
-            scanned(code).imports.iter().any(|import| import.module == "a.b"),
+            lowered(code).imports.iter().any(|import| import.module == "a.b"),
             expected,
             "{code}"
         );
@@ -99,7 +99,7 @@ fn knows_the_prefix_of_a_sys_modules_key() {
         ("m |= {'a': 1}", "a", true),
         ("m.__setitem__(x + 'a', 1)", "", false),
     ] {
-        let source = scanned(&format!("from sys import modules as m\n{code}"));
+        let source = lowered(&format!("from sys import modules as m\n{code}"));
         let HookKind::Alias(key) = &source.hooks[0].kind else { panic!("{code}") };
         assert_eq!((key.prefix.as_str(), key.complete), (prefix, complete), "{code}");
     }
@@ -107,7 +107,7 @@ fn knows_the_prefix_of_a_sys_modules_key() {
 
 #[test]
 fn decodes_as_python_does() {
-    let parses = |bytes: &[u8]| scan(bytes, Detail::default()).unparsed.is_none();
+    let parses = |bytes: &[u8]| lower(bytes, Detail::default()).unparsed.is_none();
     assert!(parses(b"\xef\xbb\xbfimport a\r\nimport b\rimport c"));
     assert!(parses(b"#!python\n# -*- coding: latin-1 -*-\nx = '\xe9'"));
     assert!(parses(b"# coding=cp437\nx = '\x82'"));
@@ -117,20 +117,31 @@ fn decodes_as_python_does() {
     assert!(!parses(b"\xef\xbb\xbf# coding: latin-1\n"));
     assert!(!parses(b"# coding: klingon\n"));
     assert!(!parses(b"x\0 = 1"));
-    assert_eq!(scan(b"a = 1\r\rimport b", Detail::default()).imports[0].site.line, 3);
+    assert_eq!(lower(b"a = 1\r\rimport b", Detail::default()).imports[0].site.line, 3);
 }
 
 #[test]
 fn refuses_what_only_the_compiler_refuses() {
-    for code in ["return 1", "class A:\n yield", "import os\nfrom __future__ import annotations"] {
-        assert!(scan(code.as_bytes(), Detail::default()).unparsed.is_some(), "{code}");
+    for code in [
+        "return 1",
+        "class A:\n yield",
+        "import os\nfrom __future__ import annotations",
+        "break",
+        "for a in b:\n def f():\n  continue",
+        "def f(a, a): pass",
+        "f(a=1, a=2)",
+        "def f():\n await g()",
+        "def f():\n from a import *",
+        "nonlocal a",
+    ] {
+        assert!(lower(code.as_bytes(), Detail::default()).unparsed.is_some(), "{code}");
     }
 }
 
 #[test]
 fn no_depth_overflows_the_stack() {
     let outcome = |code: String| {
-        let source = scan(code.as_bytes(), Detail { attributes: true });
+        let source = lower(code.as_bytes(), Detail { attributes: true });
         source.unparsed.map(|unparsed| unparsed.past_limit)
     };
     for link in ["a+", "a.", "-", "not ", "a**", "lambda a,b:", "a if a else ", "a().", "a|"] {

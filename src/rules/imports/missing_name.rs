@@ -1,0 +1,171 @@
+use super::blame::{Blame, at_stack};
+use super::undeclared::is_integration;
+use crate::dotted;
+use crate::findings::Problem;
+use crate::imports::failure::{Absence, Cause, MissingName};
+use crate::imports::{Chains, Install, Origin, StartKind};
+use crate::known::Role;
+use crate::load::ReadPlan;
+use crate::model::{Distribution, Run};
+use crate::policy::Level;
+use crate::rules::{Check, Report, Rule};
+use crate::targets::{Python, Targets};
+
+pub const RULE: Rule = Rule {
+    name: "missing-name",
+    default: Level::Error,
+    summary: "A name that is not there when the code needs it",
+    explanation: "\
+Importing a public module, or starting a script or plugin, raises `ImportError`, `NameError` or \
+`AttributeError`. The name is never defined, is defined only for type checkers or after an import \
+that a plain install lacks, or is not defined yet because of a circular import. It may be taken \
+with `from`, from the distribution or from another in the run, or used by a base class, a \
+decorator, a default, an evaluated annotation, a class body or a function that is called. A name in \
+`__all__` counts, and so does a project name that `importlib.metadata` does not know.
+
+Each public module is tried as if it were the first import, so a cycle that works from one side \
+alone is an error. It is a warning in a function that no import calls, in a module that the \
+distribution chooses by name, and where only some platforms lack the name. Names from native \
+modules, from another project's `import *` and from a `__getattr__` that cannot be decided are \
+taken on trust.",
+    needs: ReadPlan::SOURCE,
+    check: Check::Each(check),
+};
+
+fn check(_: &Run, dist: &Distribution, report: &mut Report) {
+    let (trace, mut chains) = (&dist.imports.trace, Chains::default());
+    if trace.is_partial {
+        report.skip("its imports take more steps than the limit, so some calls and orders of import were not followed");
+    }
+    for blame in Blame::all(dist).filter(|blame| !is_optional_by_design(blame)) {
+        let Some((subject, fault, help)) =
+            describe(dist, &blame.failure.cause, blame.reached.targets)
+        else {
+            continue;
+        };
+        let action = match &blame.failure.cause {
+            Cause::Name(missing)
+                if missing.is_exported && blame.failure.unit >= dist.modules.len() =>
+            {
+                format!("`from {} import *`", missing.owner)
+            }
+            _ => blame.action(),
+        };
+        let problem = Problem::new(subject, format!("{action} fails{}: {fault}", blame.wherever()));
+        report.add(blame.locate(problem.help(help).cause("missing"), &mut chains));
+    }
+    // These are in imports that no start runs for certain.
+    for (failure, _) in trace.failures.iter().filter(|(it, _)| it.unit >= u32::MAX as usize) {
+        let Some((importer, _)) = trace.place(failure.stack) else { continue };
+        let on = failure.on.certain.full & dist.imports.exposed[importer];
+        let is_own = dist.role(importer) == Role::Runtime;
+        if let Some((subject, fault, help)) =
+            describe(dist, &failure.cause, on).filter(|_| is_own && !on.is_empty())
+        {
+            let message = format!(
+                "an import in `{}` fails when it runs: {fault}",
+                dist.modules[importer].name
+            );
+            report.add(
+                at_stack(dist, Problem::new(subject, message), failure.stack)
+                    .help(help)
+                    .cause("missing")
+                    .doubtful(),
+            );
+        }
+    }
+}
+
+/// A module that users opt into may fail without the project that it is there for.
+pub(super) fn is_optional_by_design(blame: &Blame<'_>) -> bool {
+    let (dist, start) = (blame.dist, blame.start());
+    if blame.reached.install != Install::Plain
+        || matches!(&start.kind, StartKind::Root(origin) if *origin != Origin::Child)
+    {
+        return false;
+    }
+    match blame.failure.cause {
+        Cause::Name(MissingName { why: Absence::FailedImport(Some(need)), .. }) => {
+            let need = &dist.imports.supply.needs[need];
+            need.has_extra || is_integration(dist, start.module, need)
+        }
+        _ => true,
+    }
+}
+
+/// The subject, what is wrong, and the fix.
+fn describe(dist: &Distribution, cause: &Cause, on: Targets) -> Option<(String, String, String)> {
+    Some(match cause {
+        Cause::Name(missing) => {
+            let (fault, help) = describe_name(dist, missing, on);
+            (dotted::join(&missing.owner, &missing.name), fault, help)
+        }
+        Cause::Sibling { release, name, is_module: false } => (
+            name.to_string(),
+            format!("`{name}` is not in {release}"),
+            "correct the name, or require a version that has it".to_owned(),
+        ),
+        Cause::Project(name) => (
+            name.to_string(),
+            format!(
+                "`importlib.metadata` is asked about `{name}`, which is neither this project nor one that it requires"
+            ),
+            format!("this project's name is `{}`", dist.name()),
+        ),
+        _ => return None,
+    })
+}
+
+fn describe_name(dist: &Distribution, missing: &MissingName, on: Targets) -> (String, String) {
+    let MissingName { owner, name, why, is_exported } = missing;
+    let is_annotation =
+        on == dist.targets & Targets::before(Python::three(14)) && on != dist.targets;
+    let or_postpone =
+        if is_annotation { ", or add `from __future__ import annotations`" } else { "" };
+    match why {
+        Absence::NeverDefined if *is_exported => (
+            format!("`__all__` in `{owner}` lists `{name}`, which is not defined"),
+            format!(
+                "define `{name}`, or take it out of `__all__`; a lost comma joins two names into one"
+            ),
+        ),
+        Absence::NeverDefined => (
+            format!("`{owner}` does not define `{name}`"),
+            format!("define or import `{name}` in `{owner}`, or correct the name"),
+        ),
+        Absence::TypingOnly => (
+            format!("`{owner}` defines `{name}` only under `TYPE_CHECKING`"),
+            format!("import it at run time too{or_postpone}"),
+        ),
+        Absence::FailedImport(need) => {
+            let module = need.map_or("an optional module".to_owned(), |it| {
+                format!("`{}`", dist.imports.supply.needs[it].subject)
+            });
+            (
+                format!(
+                    "`{name}` in `{owner}` is usable only if {module} can be imported, and a plain install lacks that"
+                ),
+                format!("use `{name}` only where the import has succeeded{or_postpone}"),
+            )
+        }
+        Absence::Later(line) => (
+            format!("`{owner}` uses `{name}` before line {line} defines it"),
+            format!("move the definition up{or_postpone}"),
+        ),
+        Absence::Skipped(line) => (
+            format!(
+                "`{owner}` has no `{name}`: line {line} does not bind it here, or it is deleted again"
+            ),
+            format!("define `{name}` on every path through `{owner}`"),
+        ),
+        Absence::Circular => (
+            format!("`{owner}.{name}` is used before it is defined, because of a circular import"),
+            "move one of the imports into the function that needs it, or below the definition"
+                .to_owned(),
+        ),
+        Absence::NotImported => (
+            format!("the submodule `{owner}.{name}` is used, and nothing has imported it"),
+            format!("add `import {owner}.{name}`"),
+        ),
+    }
+}
