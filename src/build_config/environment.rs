@@ -27,7 +27,7 @@ pub enum Supply {
     Absent,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Environment {
     requirements: Vec<Requirement>,
     /// Some requirements cannot be read.

@@ -19,6 +19,7 @@ use crate::findings::Problem;
 use crate::member::{Documents, Members, file_name, parent};
 use crate::packaging::{EntryPoint, Requirement};
 
+pub use environment::{Environment, Supply};
 pub use extensions::outline::{has_outline, outline};
 pub use paths::folders;
 pub use setup_cfg::ini_sections;
@@ -76,6 +77,10 @@ pub struct BuildConfig {
     pub selects_nothing: bool,
     /// Installed paths that the build is known to write, such as a version file.
     pub generated: Vec<String>,
+    /// The project's own modules that `setup.py` certainly imports.
+    pub own_imports: Vec<Stated>,
+    /// What it can import then.
+    pub environment: Environment,
     /// What the build reads and does not find.
     pub missing: Vec<Problem>,
 }

@@ -82,6 +82,12 @@ impl<'i> Importable<'i> {
         let home = self.folders.iter().find(|folder| build.has_module(&join(folder, top)));
         let is_own = self.own.contains(top);
         let is_whole = self.folders.iter().any(|folder| build.has_module(&join(folder, &stem)));
+        let is_reached = self.searches_elsewhere || self.environment.has_project_on_path;
+        if home.is_some() && is_whole && is_reached && absence == Absence::Fails && !build.wrapped {
+            let import = build.stated(&place.text(module));
+            build.recipe.own_imports.extend(import);
+            build.recipe.environment = self.environment.clone();
+        }
         let is_unsure = absence != Absence::Fails || build.wrapped || supply != Supply::Absent;
         let outcome = if is_unsure { "may fail" } else { "fails" };
         let (fact, help) = match home {

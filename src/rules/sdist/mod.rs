@@ -1,5 +1,6 @@
 //! Rules that hold an artifact against what it was built from.
 
+mod build_imports;
 mod built_release;
 pub(super) mod comparison;
 pub mod file_roles;

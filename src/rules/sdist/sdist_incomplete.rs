@@ -1,3 +1,4 @@
+use super::build_imports;
 use crate::load::ReadPlan;
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
@@ -18,7 +19,8 @@ finds a `pyproject.toml` that is not TOML, and an sdist with no build configurat
 no variable set, on Linux, Windows and macOS. A file counts when the script certainly opens it for \
 reading, directly, through a small helper or in every branch, and not when a `try`, an existence \
 test or an unknown condition stands in the way. An import counts when neither the sdist nor a \
-build requirement provides it. setuptools' refusal to choose among several top-level packages is \
+build requirement provides it, as does one that the script runs by importing the project's own \
+package. setuptools' refusal to choose among several top-level packages is \
 an error too.
 
 An extension's sources are followed through `depends`, quoted `#include`s, and Cython's `include`, \
@@ -32,13 +34,16 @@ or another build requirement may provide it.
 
 Add the file to the sdist, with `MANIFEST.in` or the backend's includes. `python -m build` with no \
 flag builds the wheel from the sdist, and so fails early.",
-    needs: ReadPlan::INCLUDES,
+    needs: ReadPlan::INCLUDES.union(ReadPlan::SOURCE),
     check: Check::Each(check),
 };
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     match dist.kind() {
-        Kind::Sdist => report.extend(dist.artifact.recipe.missing.iter().cloned()),
+        Kind::Sdist => {
+            report.extend(dist.artifact.recipe.missing.iter().cloned());
+            report.extend(build_imports::problems(dist));
+        }
         Kind::Wheel => report.inapplicable(),
     }
 }
