@@ -1,6 +1,6 @@
 //! `--source`, in the ways that depend on the file system.
 
-use crate::support::Workspace;
+use crate::support::{Ran, Workspace};
 
 const PROJECT: &str = "\
 === .gitignore
@@ -60,4 +60,21 @@ fn links_are_followed_unless_they_dangle_or_loop() {
         std::os::unix::fs::symlink(workspace.path(target), link).unwrap();
     }
     assert_eq!(findings(&workspace), ["error source-mismatch acme/util.py acme/util.py"]);
+}
+
+#[test]
+fn the_checkout_is_found_from_a_folder_inside_it_and_not_from_outside_a_repository() {
+    let workspace = Workspace::new(PROJECT);
+    workspace.write("project/pyproject.toml", "project = { name = 'acme', version = '1.0' }");
+    let compared = |folder: &str| {
+        let mut command = workspace.command();
+        command.current_dir(workspace.path(folder)).args(["check", "--format", "json"]);
+        Ran::of(command.arg(workspace.path("dist"))).json()["source"].as_str().map(str::to_owned)
+    };
+    assert_eq!(compared("project/acme").as_deref(), Some(".."));
+    assert_eq!(compared("").as_deref(), Some("."));
+    assert_eq!(compared("dist"), None);
+    std::fs::remove_dir(workspace.path(".git")).unwrap();
+    assert_eq!(compared("project").as_deref(), Some("."));
+    assert_eq!(compared("project/acme"), None);
 }

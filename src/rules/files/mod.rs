@@ -1,6 +1,7 @@
 //! The rule `missing-file`: files other than modules that a release needs and lacks.
 
 pub mod lost;
+mod naming;
 mod pointers;
 mod reads;
 mod translations;
@@ -24,8 +25,10 @@ it and catching the error all pass.
 
 A file of a \
 package that the sdist, the source tree or `release --previous` has and the wheel lacks is an \
-error when it is `py.typed`. Declare it as package data; with setuptools that is `package-data`, \
-or `MANIFEST.in` with `include-package-data`.
+error when it is `py.typed`, or when a string in the code names it or its folder. Declare it as \
+package data; with setuptools that is `package-data`, or `MANIFEST.in` with \
+`include-package-data`. Tests, documents and compilers' inputs pass, and a file that the build \
+configuration excludes by name is a warning.
 
 A Git LFS pointer in place of a file is an error too: the checkout was made without `git lfs pull`.
 
@@ -39,7 +42,9 @@ checkers ignore the package's annotations.",
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     let lost = lost::in_release(run, dist);
     let has_lost_marker = lost.iter().any(|problem| problem.subject.ends_with("/py.typed"));
-    report.extend(reads::problems(dist));
+    let mut reads = reads::problems(dist);
+    lost::claim_reads(&lost, &mut reads);
+    report.extend(reads);
     report.extend(lost);
     report.extend(pointers::problems(dist));
     // An sdist's build may yet make these.
