@@ -140,6 +140,14 @@ pub struct Release {
     pub distributions: Option<Vec<Project>>,
     /// All at one version.
     pub lockstep: bool,
+    /// What a version promises. With "semver", a break in a minor release is an error too.
+    pub versioning: Option<Versioning>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Versioning {
+    Semver,
 }
 
 impl Policy {
