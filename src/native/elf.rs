@@ -116,7 +116,9 @@ impl<H: FileHeader<Endian = Endianness>> Elf<H> {
             slice.needed.push(Needed { name: names.copy(offset)?, is_optional: false });
         }
         for offset in offsets(path_tag) {
-            slice.search_paths.extend(names.copy(offset)?.split(':').map(str::to_owned));
+            slice.search_paths.extend(
+                names.copy(offset)?.split(':').filter(|path| !path.is_empty()).map(str::to_owned),
+            );
         }
         for [library, name] in versions {
             let (library, name) = (names.copy(library)?, names.copy(name)?);

@@ -1,5 +1,7 @@
 //! PE: Windows.
 
+use std::ops::Range;
+
 use object::read::pe::{DataDirectories, ImageNtHeaders, ImageThunkData, SectionTable};
 use object::{LittleEndian as Le, Pod, U32, pe};
 
@@ -10,6 +12,7 @@ use super::window::Window;
 /// Holds the headers of the most sections that Windows has ever loaded.
 const HEADERS_SIZE: u64 = 8 << 10;
 const MOST_LIBRARIES: u64 = 1 << 12;
+const MOST_PYTHON_IMPORTS: usize = 1 << 14;
 
 pub fn read(file: &mut Window<'_>) -> Option<Slice> {
     let start = file.value::<pe::ImageDosHeader>(0)?.nt_headers_offset();
@@ -114,16 +117,22 @@ impl<'h> Image<'h> {
             wanted.add(*name, Purpose::Other)?;
         }
         let mut names = wanted.read(file, 0, b"", slice)?;
-        let mut symbols = WantedNames::default();
+        let (mut symbols, mut spare_symbols) = (WantedNames::default(), 0..MOST_PYTHON_IMPORTS);
         for (name, list) in libraries {
             let name = names.copy(name)?;
             match list.filter(|_| name.to_ascii_lowercase().starts_with("python3")) {
-                Some(list) if self.is_64 => {
-                    self.want_symbols::<pe::ImageThunkData64>(file, list, &mut symbols)?
-                }
-                Some(list) => {
-                    self.want_symbols::<pe::ImageThunkData32>(file, list, &mut symbols)?
-                }
+                Some(list) if self.is_64 => self.want_symbols::<pe::ImageThunkData64>(
+                    file,
+                    list,
+                    &mut symbols,
+                    &mut spare_symbols,
+                )?,
+                Some(list) => self.want_symbols::<pe::ImageThunkData32>(
+                    file,
+                    list,
+                    &mut symbols,
+                    &mut spare_symbols,
+                )?,
                 None => {}
             }
             slice.needed.push(Needed { name, is_optional: list.is_none() });
@@ -154,10 +163,10 @@ impl<'h> Image<'h> {
         file: &mut Window<'_>,
         list: u32,
         wanted: &mut WantedNames,
+        spare: &mut Range<usize>,
     ) -> Option<()> {
         const HINT_SIZE: u32 = 2;
-        const MOST_SYMBOLS: u64 = 1 << 13;
-        for index in 0..MOST_SYMBOLS {
+        for (index, _) in (0..).zip(spare) {
             let entry: T = self.record(file, list, index)?;
             if entry.raw() == 0 {
                 return Some(());

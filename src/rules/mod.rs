@@ -58,6 +58,8 @@ const RULES: &[&Rule] = &[
     &metadata::sparse_metadata::RULE,
     &metadata::typing_mismatch::RULE,
     &native::tag_mismatch::RULE,
+    &native::missing_library::RULE,
+    &native::broken_extension::RULE,
     &contents::secret_file::RULE,
     &contents::junk_file::RULE,
     &contents::unportable_path::RULE,

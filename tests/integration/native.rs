@@ -110,7 +110,13 @@ fn a_large_member_is_read_again_from_its_archive() {
          elf x86-64 program\nneeds libfar.so\nversion libc.so.6 GLIBC_2.34\npadding 3000000\n",
     );
     let findings = workspace.run("check --format json").findings();
-    assert_eq!(findings, ["error tag-mismatch acme/bin/acme acme/bin/acme"]);
+    assert_eq!(
+        findings,
+        [
+            "error missing-library libfar.so acme/bin/acme",
+            "error tag-mismatch acme/bin/acme acme/bin/acme"
+        ]
+    );
 }
 
 #[test]
@@ -196,4 +202,68 @@ fn diff_shows_a_new_need_and_a_higher_minimum() {
         assert!(text.contains(words), "{words}\n{text}");
     }
     assert!(!text.contains("needs libc.so.6"), "{text}");
+}
+
+/// glibc's loader is the judge, of binaries that a real linker made.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn verdicts_agree_with_the_systems_loader() {
+    use std::process::Command;
+
+    use crate::support::builder;
+
+    const RPATH: &str = "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../acme.libs";
+    const RUNPATH: &str = "-Wl,--enable-new-dtags,-rpath,$ORIGIN/../acme.libs";
+    const FILES: [&str; 3] =
+        ["acme.libs/libinner.so", "acme.libs/libouter.so", "acme/_speed.abi3.so"];
+    let mut verdicts = Vec::new();
+    for (outer_flags, module_flags) in [
+        ("", RPATH),
+        ("", RUNPATH),
+        ("-Wl,-rpath,$ORIGIN", RUNPATH),
+        ("-Wl,--enable-new-dtags,-rpath,/nowhere", RPATH),
+        ("", &format!("{RUNPATH} -Wl,--no-as-needed,--hash-style=sysv -linner")),
+        ("", ""),
+        ("", &format!("{RPATH} -fvisibility=hidden")),
+    ] {
+        let workspace = Workspace::new("");
+        workspace.write("acme/__init__.py", "from . import _speed\n");
+        workspace.write("acme.libs/inner.c", "int inner(void) { return 1; }");
+        workspace.write("outer.c", "int inner(void); int outer(void) { return inner(); }");
+        workspace.write("speed.c", "int outer(void); int PyInit__speed(void) { return outer(); }");
+        workspace.write(
+            "load.c",
+            "#include <dlfcn.h>\nint main(int count, char **paths) {\n\
+             void *module = dlopen(paths[1], RTLD_NOW); return !(module && dlsym(module, \"PyInit__speed\")); }",
+        );
+        let shared = "-shared -fPIC -Lacme.libs -o";
+        for arguments in [
+            format!("{shared} {} acme.libs/inner.c", FILES[0]),
+            format!("{shared} {} outer.c -linner {outer_flags}", FILES[1]),
+            format!("{shared} {} speed.c -louter {module_flags}", FILES[2]),
+            "-o load load.c -ldl".to_owned(),
+        ] {
+            let compiled = Command::new("cc")
+                .args(arguments.split_whitespace())
+                .current_dir(workspace.path(""))
+                .status();
+            assert!(compiled.unwrap().success(), "{arguments}");
+        }
+        let loads = Command::new(workspace.path("load"))
+            .arg(workspace.path(FILES[2]))
+            .status()
+            .unwrap()
+            .success();
+
+        let stem = format!("acme-1.0-cp39-abi3-manylinux_2_41_{}", std::env::consts::ARCH);
+        let mut files = builder::wheel(&stem, "--- acme/__init__.py\nfrom . import _speed\n");
+        files.extend(
+            FILES.map(|path| (path.to_owned(), std::fs::read(workspace.path(path)).unwrap())),
+        );
+        workspace.write(&format!("dist/{stem}.whl"), builder::zip(&files));
+        let ran = workspace.run("check --select missing-library,broken-extension");
+        assert_eq!(ran.code == 0, loads, "{outer_flags} {module_flags}\n{}", ran.stdout);
+        verdicts.push(loads);
+    }
+    assert_eq!(verdicts, [true, false, true, false, true, false, false]);
 }

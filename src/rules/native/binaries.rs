@@ -4,8 +4,11 @@ use super::demands::{Demands, Machine, architecture_in};
 use super::suffix::Suffix;
 use crate::member::{Kind, Member, file_name, parent};
 use crate::model::{Distribution, Installed, ModuleId};
-use crate::native::{Architecture, Native, Role, Slice};
+use crate::native::{Architecture, Condition, Native, Role, Slice};
+use crate::rules::Report;
 use crate::rules::contents::is_aside;
+
+const SITE_PACKAGES: &str = "lib/python3/site-packages";
 
 #[derive(Clone, Copy)]
 pub struct Binary<'a> {
@@ -34,6 +37,17 @@ pub fn binaries(dist: &Distribution) -> Option<Vec<Binary<'_>>> {
         .then(|| library.chain(elsewhere).filter_map(binary).collect())
 }
 
+/// Says so where a rule cannot see what a binary needs.
+pub fn skip_unread(report: &mut Report, binaries: &[Binary<'_>], machine: Machine) {
+    let is_unread = |binary: &&Binary<'_>| {
+        binary.slice_on(machine).is_some_and(|slice| slice.condition == Condition::Unread)
+    };
+    if let Some(binary) = binaries.iter().filter(|binary| !binary.is_aside).find(is_unread) {
+        report
+            .skip(format!("the tables of `{}` are malformed or too large to read", binary.path()));
+    }
+}
+
 impl<'a> Binary<'a> {
     pub fn path(&self) -> &'a str {
         &self.member.path
@@ -45,6 +59,14 @@ impl<'a> Binary<'a> {
 
     pub fn is_script(&self) -> bool {
         !self.is_in_library && self.installed.starts_with("scripts/")
+    }
+
+    pub fn path_in_environment(&self) -> String {
+        match self.installed.split_once('/').filter(|_| !self.is_in_library) {
+            Some(("scripts", name)) => format!("bin/{name}"),
+            Some((_, path)) => path.to_owned(),
+            None => format!("{SITE_PACKAGES}/{}", self.installed),
+        }
     }
 
     /// Its stem and suffix, if an import could lead Python to it.

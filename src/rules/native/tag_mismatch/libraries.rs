@@ -10,6 +10,8 @@ use crate::member::{file_name, parent};
 use crate::native::{Architecture, BinaryFormat, Native, Role};
 use crate::rules::contents::about_file;
 use crate::rules::native::demands::{Demands, Machine};
+use crate::rules::native::linkage::{is_of_the_system, system_of};
+use crate::rules::native::python_side::PythonSide;
 
 /// What a wheel has that works on one machine.
 struct Served<'a> {
@@ -18,7 +20,7 @@ struct Served<'a> {
     has_any: bool,
     /// Of the libraries and programs, by [`family`].
     families: FxHashSet<(String, bool)>,
-    /// The file names, in lower case, that its binaries need.
+    /// What its binaries need from the wheel, by [`need`].
     needed: FxHashSet<String>,
 }
 
@@ -28,8 +30,17 @@ impl<'a> Served<'a> {
             let fitting = binaries
                 .iter()
                 .filter(|binary| binary.native.is_some_and(|native| works_on(machine, native)));
-            let slices = binaries.iter().filter_map(|binary| binary.slice_on(machine));
-            let needed = slices.flat_map(|slice| slice.required());
+            let mut needed = FxHashSet::default();
+            for (needer, slice) in
+                binaries.iter().filter_map(|binary| Some((binary, binary.slice_on(machine)?)))
+            {
+                let is_wheels = |name: &&str| {
+                    system_of(platform).is_some_and(|system| !is_of_the_system(system, name, slice))
+                };
+                needed.extend(
+                    slice.required().filter(is_wheels).map(|name| need(machine, needer, name)),
+                );
+            }
             Self {
                 machine,
                 platform,
@@ -38,7 +49,7 @@ impl<'a> Served<'a> {
                     .filter(|binary| binary.as_module().is_none())
                     .map(family)
                     .collect(),
-                needed: needed.map(|name| file_name(name).to_ascii_lowercase()).collect(),
+                needed,
             }
         };
         demands.machines.iter().map(of).collect()
@@ -54,6 +65,18 @@ impl<'a> Served<'a> {
     }
 }
 
+/// What tells a library that a binary may get: its name, and on Windows that it lies beside it.
+fn need(machine: Machine, binary: &Binary<'_>, library: &str) -> String {
+    let folder =
+        if machine.format == Some(BinaryFormat::Pe) { parent(binary.installed) } else { "" };
+    format!("{folder}/{}", file_name(library)).to_ascii_lowercase()
+}
+
+/// As opposed to firmware, or to code that a package sends to an Android device.
+fn is_for_a_desktop(native: &Native) -> bool {
+    native.format != BinaryFormat::Elf || native.libc().is_some()
+}
+
 fn works_on(machine: Machine, native: &Native) -> bool {
     if native.role() == Role::Executable { machine.runs(native) } else { machine.loads(native) }
 }
@@ -66,7 +89,11 @@ fn family(binary: &Binary<'_>) -> (String, bool) {
     (letters, binary.in_role(Role::Executable).is_some())
 }
 
-pub fn check_libraries(demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Problem> {
+pub fn check_libraries(
+    demands: &Demands<'_>,
+    binaries: &[Binary<'_>],
+    python: &PythonSide<'_>,
+) -> Vec<Problem> {
     let others = binaries.iter().filter(|binary| binary.as_module().is_none());
     let libraries: Vec<_> =
         others.filter_map(|binary| Some((binary, binary.in_role(Role::Library)?))).collect();
@@ -86,7 +113,9 @@ pub fn check_libraries(demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Pr
                 .then(|| for_any_platform(binary, native).doubtful_if(is_dll || is_labelled));
         }
         let served = machines.iter().find(|served| !served.machine.loads(native))?;
-        let is_used = served.needed.contains(&binary.name().to_ascii_lowercase());
+        let is_loaded = is_for_a_desktop(native) && python.loads(binary.name());
+        let is_needed = served.needed.contains(&need(served.machine, binary, binary.name()));
+        let is_used = (is_loaded || is_needed) && !(is_labelled && are_all_served);
         let is_relied_on =
             is_bundled_by_repair(binary.installed) || (is_used && served.lacks(binary, native));
         let is_for_elsewhere = is_labelled || served.machine.format != Some(native.format);
@@ -104,7 +133,11 @@ pub fn check_libraries(demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Pr
 
 /// A program among the scripts lands on `PATH`, so it is meant to run wherever the wheel installs.
 /// One in a package may be firmware, a launcher, or for a device that the package drives.
-pub fn check_programs(demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Problem> {
+pub fn check_programs(
+    demands: &Demands<'_>,
+    binaries: &[Binary<'_>],
+    python: &PythonSide<'_>,
+) -> Vec<Problem> {
     let machines = Served::each(demands, binaries);
     let judge = |binary: &Binary<'_>| {
         let (native, is_labelled) = (binary.in_role(Role::Executable)?, binary.names_platform());
@@ -119,7 +152,8 @@ pub fn check_programs(demands: &Demands<'_>, binaries: &[Binary<'_>]) -> Vec<Pro
                 served.complain(binary, native).doubtful_if(is_labelled && served.has_any),
             );
         }
-        let is_run = !served.has_any;
+        let is_run = !served.has_any
+            || (is_for_a_desktop(native) && !is_labelled && python.names(binary.name()));
         let may_be_translated = native.format == BinaryFormat::MachO
             && served.machine.architecture == Some(Architecture::Arm64);
         (is_run && served.lacks(binary, native))

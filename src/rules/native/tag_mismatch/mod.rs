@@ -4,8 +4,9 @@ mod stable_abi;
 mod system_versions;
 
 use super::READS;
-use super::binaries::{Binary, binaries};
+use super::binaries::{Binary, binaries, skip_unread};
 use super::demands::{Demands, Machine};
+use super::python_side::PythonSide;
 use crate::model::{Distribution, Run};
 use crate::native::Native;
 use crate::policy::Level;
@@ -49,13 +50,14 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     if binaries.is_empty() {
         return;
     }
-    let demands = Demands::of(dist);
+    let (demands, python) = (Demands::of(dist), PythonSide::of(dist));
+    demands.machines.iter().for_each(|(machine, _)| skip_unread(report, &binaries, *machine));
     let mut problems = extensions::check(dist, &demands, &binaries);
     // Libraries come with the modules that load them, so they are no second cause.
     if problems.iter().all(|problem| problem.doubtful) {
-        problems.extend(libraries::check_libraries(&demands, &binaries));
+        problems.extend(libraries::check_libraries(&demands, &binaries, &python));
     }
-    problems.extend(libraries::check_programs(&demands, &binaries));
+    problems.extend(libraries::check_programs(&demands, &binaries, &python));
     problems.extend(system_versions::check(dist, &binaries));
     problems.extend(stable_abi::check(dist, &demands, &binaries));
     report.extend(by_cause(problems));
