@@ -25,6 +25,7 @@ pub mod native;
 pub mod packaging;
 pub mod policy;
 pub mod python;
+pub mod ranges;
 pub mod release;
 pub mod report;
 pub mod rules;

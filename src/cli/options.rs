@@ -14,6 +14,7 @@ use crate::load::versions::required;
 use crate::load::{Input, Loaded, ReadPlan, SourceCache, Surroundings};
 use crate::model::Run;
 use crate::policy::{Policy, nearest};
+use crate::ranges::Survey;
 use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]
@@ -149,8 +150,14 @@ impl RunOptions {
 
 /// The run that what was read makes under a policy, unless the policy misnames its projects.
 pub fn run_under(loaded: Loaded, policy: Policy) -> anyhow::Result<Run> {
-    let run = Run::new(loaded, policy);
+    let versions = loaded.plan.contains(ReadPlan::REQUIREMENTS).then(|| loaded.versions.clone());
+    let mut run = Run::new(loaded, policy);
     let projects: Vec<&str> = run.distributions.iter().map(|dist| dist.name()).collect();
     run.policy.refuse_misspelt_distributions(&projects)?;
+    if let Some(versions) = versions.filter(|it| it.project_count() > 0) {
+        let (steps, index) = (versions.project_count(), versions.index());
+        let survey = |step: &(dyn Fn() + Sync)| Survey::of(&run, &versions, step);
+        run.survey = progress::track_fetching("checking versions", steps, index, survey)?;
+    }
     Ok(run)
 }

@@ -44,7 +44,7 @@ pub fn failures<'r, Artifacts: Iterator<Item = &'r Distribution>>(
             continue;
         };
         let (name, on, class) = match inspector.has(&used.name, used.imported) {
-            Presence::Trusted => continue,
+            Presence::Seen | Presence::Trusted => continue,
             Presence::NoModule(name) => (name, used.on, Exceptions::MODULE_NOT_FOUND),
             Presence::NoName(name, lacking) if used.imported == 0 => {
                 (name, used.on & lacking, Exceptions::ATTRIBUTE)

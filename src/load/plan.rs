@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const INCLUDES = 1 << 13;
         /// The checkout that the command runs in, if no source tree is named.
         const CHECKOUT = 1 << 14;
+        /// The modules of the requirements, at the versions that they allow.
+        const REQUIREMENTS = 1 << 15;
     }
 }
 

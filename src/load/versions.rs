@@ -166,8 +166,11 @@ impl Versions {
         name: &ProjectName,
         lines: impl Iterator<Item = &'r Requirement> + Clone,
     ) -> Result<Vec<Candidate>, LoadError> {
-        let mut candidates = self.of(name).to_vec();
-        let Some(online) = &self.online else { return Ok(candidates) };
+        let mut candidates = self.of(name).unwrap_or_default().to_vec();
+        let is_asked = candidates.iter().any(|it| it.origin == Origin::Index);
+        let Some(online) = self.online.as_ref().filter(|_| !is_asked) else {
+            return Ok(candidates);
+        };
         let suffices = |project: &index::Project| {
             lines.clone().all(|line| project.releases.iter().any(|it| line.admits(&it.version)))
         };
@@ -207,9 +210,13 @@ impl Versions {
         Ok(listings.into_iter().flatten().collect())
     }
 
-    /// Oldest first.
-    pub fn of(&self, project: &str) -> &[Candidate] {
-        self.candidates.get(project).map_or(&[], Vec::as_slice)
+    /// Oldest first. `None` if the project is not at hand, and no index was asked for it.
+    pub fn of(&self, project: &str) -> Option<&[Candidate]> {
+        self.candidates.get(project).map(Vec::as_slice)
+    }
+
+    pub fn project_count(&self) -> usize {
+        self.candidates.len()
     }
 
     pub fn index(&self) -> Option<&Index> {

@@ -3,8 +3,9 @@
 use super::conventions::name_spells;
 use super::layout::Layout;
 use super::modules::{ModuleId, Modules};
+use super::namespaces::Namespaces;
 use crate::findings::Problem;
-use crate::imports::ImportModel;
+use crate::imports::{Catalog, ImportModel};
 use crate::known::Role;
 use crate::load::Artifact;
 use crate::member::{Kind, file_name};
@@ -118,6 +119,17 @@ impl Distribution {
             roles,
         };
         dist.roles = dist.classify();
+        dist
+    }
+
+    /// A version of a requirement, which has no policy and no other artifact beside it.
+    pub fn alone(artifact: Artifact) -> Self {
+        let policy = Policy::default();
+        let inherited = Inherited::of(&artifact, None, &policy);
+        let mut dist = Self::new(artifact, inherited, &policy);
+        let namespaces = Namespaces::of(std::slice::from_ref(&dist), &policy);
+        dist.namespaces = namespaces.shipped_by(&dist);
+        dist.imports = ImportModel::unstarted(&dist, &Catalog::default(), &namespaces);
         dist
     }
 

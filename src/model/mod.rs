@@ -28,6 +28,7 @@ use crate::load::{Artifact, Loaded, ReadPlan};
 use crate::member::Kind;
 use crate::packaging::ProjectName;
 use crate::policy::Policy;
+use crate::ranges::Survey;
 
 pub struct Run {
     /// In the order of the inputs, unreadable ones included.
@@ -38,6 +39,8 @@ pub struct Run {
     /// Empty unless the policy has boundaries.
     pub graph: Graph,
     pub source_tree: Option<Arc<SourceTree>>,
+    /// Empty unless `requirement-range` runs.
+    pub survey: Survey,
     /// Places in `distributions`, by project.
     projects: BTreeMap<ProjectName, Vec<usize>>,
 }
@@ -99,7 +102,16 @@ impl Run {
         } else {
             Graph::default()
         };
-        Self { distributions, policy, namespaces, catalog, graph, source_tree, projects }
+        Self {
+            distributions,
+            policy,
+            namespaces,
+            catalog,
+            graph,
+            source_tree,
+            survey: Survey::default(),
+            projects,
+        }
     }
 
     /// The distributions that could be read, with their places.

@@ -28,7 +28,7 @@ pub use headers::{Field, Headers};
 pub use metadata::{ImportName, Metadata, RequiresPython};
 pub use name::{ProjectName, normalize};
 pub use record::{Algorithm, Record};
-pub use requirement::Requirement;
+pub use requirement::{Bound, Requirement};
 pub use spec::{Spec, is_document};
 pub use specifier::Specifiers;
 pub use tags::{Impossibility, Tag};

@@ -243,14 +243,7 @@ impl Specifiers {
     }
 
     pub fn has_lower_bound(&self) -> bool {
-        use Operator::{Above, AtLeast, Compatible, Equal};
-        self.0.iter().any(|specifier| match specifier {
-            Specifier::Compare(operator, _) => {
-                [Equal, Compatible, AtLeast, Above].contains(operator)
-            }
-            Specifier::Prefix { equal, .. } => *equal,
-            Specifier::Arbitrary(_) => true,
-        })
+        self.lower_bound().is_some() || self.is_pin()
     }
 
     /// Whether it names one version.
@@ -296,7 +289,7 @@ impl Specifiers {
     }
 
     /// Whether a lower bound lies above an upper one. Subtler contradictions go unnoticed.
-    pub(super) fn bounds_cross(&self) -> bool {
+    pub fn bounds_cross(&self) -> bool {
         use Operator::{Above, AtLeast, AtMost, Below, Compatible, Equal};
         let bounds = |operators: &'static [Operator]| {
             self.0.iter().filter_map(move |specifier| match specifier {

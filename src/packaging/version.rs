@@ -53,7 +53,7 @@ impl Version {
     }
 
     /// Without the local part.
-    pub(super) fn public(&self) -> Self {
+    pub fn public(&self) -> Self {
         self.map(pep440_rs::Version::without_local)
     }
 

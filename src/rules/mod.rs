@@ -11,6 +11,7 @@ mod metadata;
 mod native;
 pub(crate) mod policy_names;
 pub mod release;
+mod requirements;
 mod sdist;
 
 use std::cmp::Ordering;
@@ -46,6 +47,7 @@ const RULES: &[&Rule] = &[
     &imports::undeclared_optional_import::RULE,
     &imports::undeclared_guarded_import::RULE,
     &imports::unused_requirement::RULE,
+    &requirements::requirement_range::RULE,
     &imports::missing_module::RULE,
     &imports::missing_name::RULE,
     &imports::import_failure::RULE,

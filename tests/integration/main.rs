@@ -21,6 +21,7 @@ mod oracle;
 mod overwrites;
 mod policy;
 mod release;
+mod requirement_range;
 mod smoke;
 mod smoke_depth;
 mod smoke_observer;

@@ -15,7 +15,9 @@ pub struct Inspector<'d>(Executor<'d>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Presence {
-    /// It is there, or that cannot be told.
+    /// Code was seen to bind it.
+    Seen,
+    /// Whether it is there cannot be told.
     Trusted,
     /// With the shortest dotted name that is missing.
     NoModule(Name),
@@ -121,9 +123,10 @@ impl<'d> Inspector<'d> {
             let missing = dotted::prefixes(name).find(|prefix| prefix.len() > reached.len());
             return Presence::NoModule(missing.unwrap_or(name).into());
         }
-        let mut value = Value::Module(module as u32);
+        let (mut value, mut is_seen) = (Value::Module(module as u32), true);
         for prefix in dotted::prefixes(name).filter(|prefix| prefix.len() > imported.len()) {
             let part = self.0.heap.symbol(prefix[reached.len() + 1..].to_owned());
+            let owner = value;
             let has;
             (value, has) = self.0.quietly(|executor| {
                 let found = match value {
@@ -143,9 +146,16 @@ impl<'d> Inspector<'d> {
             if !lacking.is_empty() {
                 return Presence::NoName(prefix.into(), lacking);
             }
+            let scope = if let Value::Module(id) = owner {
+                self.0.modules[id as usize].scope
+            } else {
+                None
+            };
+            is_seen = !has.certain.is_empty()
+                || scope.is_some_and(|it| self.0.heap[it].names.contains_key(&part));
             reached = prefix;
         }
-        Presence::Trusted
+        if is_seen { Presence::Seen } else { Presence::Trusted }
     }
 
     pub fn names(&mut self, module: ModuleId) -> ModuleNames {

@@ -33,6 +33,13 @@ pub struct Requirement {
     marker: Option<Marker>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    AtLeast,
+    Below,
+    AtMost,
+}
+
 impl Requirement {
     /// The error says what is wrong, without repeating the text.
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -142,6 +149,33 @@ impl Requirement {
         &self.specifiers
     }
 
+    /// As written, up to its marker.
+    pub fn without_marker(&self) -> &str {
+        self.text.split(';').next().unwrap_or_default().trim_matches(BLANKS)
+    }
+
+    /// As written, with a bound in place of any on that side, and without an `extra` test, which a
+    /// build adds to what the maintainer wrote.
+    pub fn with_bound(&self, bound: Bound, version: &Version) -> String {
+        let head = self.without_marker();
+        let (name, list) =
+            head.split_at(head.find(['<', '>', '=', '!', '~', '(']).unwrap_or(head.len()));
+        let operator = match bound {
+            Bound::AtLeast => ">=",
+            Bound::Below => "<",
+            Bound::AtMost => "<=",
+        };
+        let new = format!("{operator}{version}");
+        let items = list.trim_matches(['(', ')']).split(',').map(str::trim);
+        let mut items: Vec<&str> =
+            items.filter(|item| !item.is_empty() && !item.starts_with(&operator[..1])).collect();
+        items.insert(if bound == Bound::AtLeast { 0 } else { items.len() }, &new);
+        let marker =
+            self.text.split_once(';').map_or("", |(_, marker)| without_extra(marker.trim()));
+        let separator = if marker.is_empty() { "" } else { "; " };
+        format!("{}{}{separator}{marker}", name.trim_end(), items.join(","))
+    }
+
     /// Pre-releases are allowed.
     pub fn admits(&self, version: &Version) -> bool {
         self.specifiers.admits(version)
@@ -157,6 +191,13 @@ impl Requirement {
         let marker = self.marker.as_ref().map(Marker::canonical).unwrap_or_default();
         format!("{}[{}] {versions} ; {marker}", self.name, self.extras.join(","))
     }
+}
+
+/// Builds put the test last.
+fn without_extra(marker: &str) -> &str {
+    let (rest, last) = marker.rsplit_once(" and ").unwrap_or(("", marker));
+    let is_extra_test = last.starts_with("extra") && !last.contains(" or ");
+    if is_extra_test { rest } else { marker }
 }
 
 fn expected(what: &str, rest: &str) -> String {

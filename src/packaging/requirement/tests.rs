@@ -179,3 +179,20 @@ fn spellings_of_one_requirement_have_one_canonical_form() {
 fn crossed_bounds_are_an_error() {
     assert_eq!(fault("a>=2,<1"), RequirementFault::BoundsCross);
 }
+
+#[test]
+fn a_new_bound_replaces_the_one_on_its_side() {
+    for (text, bound, expected) in [
+        ("Gears", Bound::AtLeast, "Gears>=2"),
+        ("gears[x] (<3, >1) ; os_name == 'nt'", Bound::AtLeast, "gears[x]>=2,<3; os_name == 'nt'"),
+        ("gears~=1.0,<=3; extra == 'a'", Bound::Below, "gears~=1.0,<2"),
+        (
+            "gears>=1; os_name == 'nt' and extra == 'a'",
+            Bound::AtMost,
+            "gears>=1,<=2; os_name == 'nt'",
+        ),
+    ] {
+        let line = Requirement::parse(text).unwrap();
+        assert_eq!(line.with_bound(bound, &"2".parse().unwrap()), expected);
+    }
+}

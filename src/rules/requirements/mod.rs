@@ -1,0 +1,3 @@
+//! The code against the versions that its requirements allow.
+
+pub mod requirement_range;
