@@ -9,7 +9,7 @@ use crate::known::Role;
 use crate::member::file_name;
 use crate::model::conventions::named_platforms;
 use crate::model::{Distribution, Form, ModuleId};
-use crate::python::{Timing, guesses};
+use crate::python::{Hook, Timing, guesses};
 use crate::targets::Targets;
 
 #[derive(Clone, Debug)]
@@ -103,17 +103,20 @@ struct Uses<'d> {
     imported: Vec<bool>,
     /// By some import that is under no condition of its file.
     imported_plainly: Vec<bool>,
-    /// Strings in files that import a computed name, with the package that each is in.
+    /// The package and the last name of each module that a string names, if any name is computed.
     candidates: FxHashSet<(&'d str, &'d str)>,
     /// The names of `.py` files in strings.
     files: FxHashSet<&'d str>,
+    /// Strings such as `convert_`, by which code that lists a folder picks or skips files.
+    prefixes: FxHashSet<&'d str>,
 }
 
 impl<'d> Uses<'d> {
     fn of(dist: &'d Distribution, links: &ResolvedImports) -> Self {
         let none = vec![false; dist.modules.len()];
-        let (candidates, files) = Default::default();
-        let mut uses = Self { imported: none.clone(), imported_plainly: none, candidates, files };
+        let (candidates, files, prefixes) = Default::default();
+        let mut uses =
+            Self { imported: none.clone(), imported_plainly: none, candidates, files, prefixes };
         for link in links.iter().filter(|link| dist.is_runtime(link.importer)) {
             let when = link.import(dist).when;
             let Target::Own(module) = link.target else { continue };
@@ -130,19 +133,34 @@ impl<'d> Uses<'d> {
                     when.timing != Timing::ImportTime || !when.holds.certain.is_empty();
             }
         }
-        for (_, module) in dist.modules.iter().enumerate().filter(|&(id, _)| dist.is_runtime(id)) {
-            let Some(source) = &module.source else { continue };
-            uses.files.extend(source.program.strings_ending_in(".py").map(file_name));
-            // A lazy package offers the modules that it names.
-            let is_lazy = || {
-                source.program.mentions("__getattr__")
-                    || source.hooks.iter().any(|hook| hook.replaces_its_module())
+        let computes_imports = dist.runtime_sources().any(|it| !it.possible_imports.is_empty());
+        for (id, module) in dist.modules.iter().enumerate() {
+            let Some(source) = module.source.as_ref().filter(|_| dist.is_runtime(id)) else {
+                continue;
             };
-            if !source.possible_imports.is_empty() && !is_lazy() {
-                let package = module.package().unwrap_or_default();
-                let names = source.possible_imports.iter().map(|name| name.as_str());
-                uses.candidates.extend(names.flat_map(|name| [("", name), (package, name)]));
+            let program = &source.program;
+            uses.files.extend(program.strings_with(".py").map(file_name));
+            if !source.possible_imports.is_empty()
+                && guesses::LISTS_FILES.iter().any(|it| program.mentions(it))
+            {
+                let literals = program.literals().map(|(text, _)| text);
+                uses.prefixes.extend(
+                    literals.filter(|it| it.len() > 4 && it.ends_with('_') && !it.starts_with('_')),
+                );
             }
+            // A lazy package offers the modules that it names.
+            if !computes_imports
+                || program.mentions("__getattr__")
+                || source.hooks.iter().any(Hook::replaces_its_module)
+            {
+                continue;
+            }
+            let package = module.package().unwrap_or_default();
+            uses.candidates
+                .extend(source.possible_imports.iter().map(|name| (package, name.as_str())));
+            let below_own = format!("{}.", dotted::top_level(&module.name));
+            let named = program.strings_with(&below_own).filter(|name| *name != module.name);
+            uses.candidates.extend(named.filter_map(|name| name.rsplit_once('.')));
         }
         uses
     }
@@ -150,13 +168,12 @@ impl<'d> Uses<'d> {
     fn is_chosen(&self, dist: &Distribution, id: ModuleId) -> bool {
         let module = &dist.modules[id];
         let Some((package, name)) = module.name.rsplit_once('.') else { return false };
-        let is_named = [("", module.name.as_str()), (package, name)]
-            .iter()
-            .any(|it| self.candidates.contains(it));
-        // Python files in a folder of data are seldom there to be imported.
-        let is_loose = module.form == Form::Folder
-            && !self.imported[id]
+        let is_named = self.candidates.contains(&(package, name));
+        // Python files in a folder of data, or in one that a `.pth` file adds, are seldom there for
+        // users to import.
+        let is_data = module.form == Form::Folder
             && dist.modules.lineage(id).any(|it| dist.modules[it].has_initializer());
+        let is_loose = !self.imported[id] && (is_data || module.in_search_folder);
         guesses::is_for_another_interpreter(name)
             || is_loose
             || (!self.imported_plainly[id] && (is_named || self.imported[id]))
@@ -168,7 +185,8 @@ impl<'d> Uses<'d> {
                 .map(file_name)
                 .is_some_and(|it| it != "__init__.py" && self.files.contains(it))
         };
-        !self.imported[id]
-            && (is_named() || guesses::is_template(dotted::last(&dist.modules[id].name)))
+        let name = dotted::last(&dist.modules[id].name);
+        let is_picked = || name.find('_').is_some_and(|at| self.prefixes.contains(&name[..=at]));
+        !self.imported[id] && (is_named() || is_picked() || guesses::is_template(name))
     }
 }

@@ -10,9 +10,10 @@ use super::{
     Chains, Dependencies, Link, Origin, Packages, ResolvedImports, Start, StartKind, Taken, order,
     with_implied,
 };
+use crate::dotted;
 use crate::findings::Step;
 use crate::model::{Distribution, ModuleId};
-use crate::python::Name;
+use crate::python::{Name, guesses};
 use crate::targets::Targets;
 
 #[derive(Default)]
@@ -122,8 +123,12 @@ impl Trace {
             ..Self::indexed(dist, starts, log)
         };
         for (start, targets, failure) in out_of_order {
+            // A backend is entered where the code that picks it says, and not by any of its modules.
+            let Start { module, kind, .. } = &trace.starts[start];
+            let package = dotted::parent(&dist.modules[*module].name).unwrap_or_default();
+            let is_certain = *kind != StartKind::Public || !guesses::holds_backends(package);
             let reached =
-                Reached { start, targets, is_certain: true, install: Install::Any, route: None };
+                Reached { start, targets, is_certain, install: Install::Any, route: None };
             let reached = trace.unless_for_some_platforms(dist, &failure, reached);
             trace.failures.push((failure, Some(reached)));
         }
@@ -345,6 +350,16 @@ impl Trace {
     /// Where importing a root or starting a script certainly runs an import, unguarded.
     pub fn runs_on_import(&self, link: &Link) -> Targets {
         self.on_import.get(&(link.importer as u32, link.import as u32)).copied().unwrap_or_default()
+    }
+
+    /// Whether importing a root or starting a script certainly runs a module.
+    pub fn runs_from_a_root(&self, module: ModuleId) -> bool {
+        let place = |tier| {
+            self.route_places.get(&(tier, Install::Always, Exceptions::MODULE_NOT_FOUND.bits()))
+        };
+        self.root_tiers()
+            .filter_map(place)
+            .any(|&route| !self.routes[route].targets(module).is_empty())
     }
 
     /// The extras that are installed for a start.

@@ -70,9 +70,12 @@ pub fn takes_a_label(function: &str) -> bool {
     has_word(function, &WORDS)
 }
 
-/// A name through which a function may bind a module's globals.
+/// A name through which a function may bind a module's globals, or change which it exports.
 pub fn reaches_globals(name: &str) -> bool {
-    matches!(name, "globals" | "exec" | "f_globals" | "__globals__" | "builtins" | "__builtins__")
+    matches!(
+        name,
+        "globals" | "exec" | "__all__" | "f_globals" | "__globals__" | "builtins" | "__builtins__"
+    )
 }
 
 /// A function or method of another project that reads the file given as its first argument.
@@ -146,6 +149,10 @@ pub fn holds_integrations(package: &str) -> bool {
     has_word(package, &NAMES)
 }
 
+pub fn holds_backends(package: &str) -> bool {
+    has_word(package, &["backend", "backends"])
+}
+
 /// Whether a module such as `acme.dask` or `backend_wx` is named for the one that it imports.
 pub fn is_named_after(module: &str, imported: &str) -> bool {
     let imported = imported.trim_matches('_').to_ascii_lowercase();
@@ -162,6 +169,9 @@ pub fn is_template(module: &str) -> bool {
     has_word(module, &["template", "tmpl", "tpl", "skeleton", "skel"])
 }
 
+/// A function that lists a folder, so that the code around it may pick files by their names.
+pub const LISTS_FILES: [&str; 5] = ["listdir", "scandir", "iterdir", "glob", "iter_modules"];
+
 /// A module that holds the version and little else.
 pub fn holds_the_version(module: &str) -> bool {
     has_word(module, &["version", "about"])
@@ -175,7 +185,8 @@ mod tests {
 
     #[test]
     fn each_guess_takes_its_own_names_and_not_their_lookalikes() {
-        let guesses: [(Guess, &str, &str); 16] = [
+        let guesses: [(Guess, &str, &str); 17] = [
+            (holds_backends, "acme.db.backends.sqlite", "acme.back"),
             (is_template, "plugin_template", "templates"),
             (prepares_class_names, "sly", "enum"),
             (asks_for_presence, "_HAS_YAML is_x_available", "HASH available_at"),

@@ -131,6 +131,7 @@ pub enum Op {
     /// Adds a key and a value to the comprehension.
     Collect,
     Return,
+    Yield,
     Raise,
     Reraise,
     Break,
@@ -235,8 +236,7 @@ impl Program {
 
     /// Whether it has this name, attribute or string anywhere.
     pub fn mentions(&self, text: &str) -> bool {
-        self.strings.contains(text)
-            && (0..self.string_count()).any(|index| self.string(Index::new(index)) == text)
+        !text.is_empty() && self.strings_with(text).any(|whole| whole == text)
     }
 
     /// Whether its code reads a name or an attribute that is called so.
@@ -245,10 +245,12 @@ impl Program {
         self.strings.contains(name) && self.code.iter().any(is_it)
     }
 
-    pub fn strings_ending_in(&self, ending: &str) -> impl Iterator<Item = &str> {
-        memchr::memmem::find_iter(self.strings.as_bytes(), ending.as_bytes()).filter_map(|at| {
-            let index = self.string_ends.binary_search(&((at + ending.len()) as u32)).ok()?;
-            Some(self.string(Index::new(index)))
+    /// Its names and strings that have this in them. One may come more than once.
+    pub fn strings_with(&self, part: &str) -> impl Iterator<Item = &str> {
+        memchr::memmem::find_iter(self.strings.as_bytes(), part.as_bytes()).filter_map(|at| {
+            let index = self.string_ends.partition_point(|&end| end as usize <= at);
+            (self.string_ends[index] as usize >= at + part.len())
+                .then(|| self.string(Index::new(index)))
         })
     }
 

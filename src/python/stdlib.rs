@@ -68,7 +68,18 @@ pub fn is_optional(top_level: &str) -> bool {
         "bz2", "compression", "crypt", "ctypes", "curses", "dbm", "lzma", "nis", "ossaudiodev",
         "readline", "spwd", "sqlite3", "ssl", "test", "tkinter", "zlib",
     ];
-    OPTIONAL.contains(&top_level) || (top_level.starts_with('_') && top_level != "__future__")
+    OPTIONAL.contains(&top_level)
+}
+
+/// The methods that a subclass of a container in `collections.abc` or `typing` must define.
+pub fn abstract_methods(class: &str) -> Option<&'static [&'static str]> {
+    let name = ["collections.abc.", "typing."].iter().find_map(|module| class.strip_prefix(module));
+    Some(match name? {
+        "Mapping" => &["__getitem__", "__iter__", "__len__"],
+        "MutableMapping" => &["__getitem__", "__iter__", "__len__", "__setitem__", "__delitem__"],
+        "Sequence" => &["__getitem__", "__len__"],
+        _ => return None,
+    })
 }
 
 /// Whether the names in a top-level module depend on the platform.

@@ -8,6 +8,7 @@ mod credentials;
 mod diff;
 mod differential;
 mod docs;
+mod execution;
 mod fixtures;
 mod formats;
 mod import_linter;

@@ -16,10 +16,11 @@ use crate::python::{Name, guesses};
 
 /// Calls are followed this deep.
 const DEEPEST: usize = 12;
-/// A function is no longer followed once it has taken so many steps with no effect.
-const STEPS_PER_FUNCTION: usize = 400;
-/// No more calls are followed once a top-level statement has taken so many steps.
-const STEPS_PER_STATEMENT: usize = 60_000;
+const DEEPEST_IN_DOUBT: usize = 2;
+/// A function is no longer followed once it has taken so many steps, and as many for each effect.
+const STEPS_PER_FUNCTION: usize = 600;
+/// The same, for one that binds globals, names files or answers for a module.
+const STEPS_PER_TELLING_FUNCTION: usize = 8_000;
 
 #[derive(Clone, Default)]
 pub struct Arguments {
@@ -125,6 +126,7 @@ impl<'d> Executor<'d> {
             wraps: None,
             is_altered: false,
             is_abstract: false,
+            is_context_manager: false,
             has_escaped: false,
         };
         Value::Function(self.heap.add(function))
@@ -191,7 +193,10 @@ impl<'d> Executor<'d> {
             Value::Outside(name) => self.call_outside(name, arguments),
             Value::None => self.misuse_none(called, Exceptions::TYPE),
             Value::DecoratedFunction(id) => {
-                self.lose(Value::Function(id));
+                if self.heap[id].definition.traits.contains(Traits::BINDS_GLOBALS) {
+                    let arguments = Arguments { may_differ: true, ..arguments.clone() };
+                    self.perhaps(|executor| executor.call_function(id, arguments));
+                }
                 self.call_unknown(&arguments, called)
             }
             _ => self.call_unknown(&arguments, called),
@@ -276,30 +281,37 @@ impl<'d> Executor<'d> {
             return Value::Unknown;
         }
         let key = (module, definition.code.start);
-        let is_wanted = arguments.is_question
-            || traits.intersects(Traits::BINDS_GLOBALS | Traits::NAMES_FILES)
-            || self.spent.get(&key).is_none_or(|&spent| spent < STEPS_PER_FUNCTION);
+        let binds_globals = traits.contains(Traits::BINDS_GLOBALS);
+        let is_telling =
+            arguments.is_question || binds_globals || traits.contains(Traits::NAMES_FILES);
+        let allowance = if is_telling { STEPS_PER_TELLING_FUNCTION } else { STEPS_PER_FUNCTION };
+        // A call that may not happen can show no failure, and matters only for what it binds.
+        let can_matter = binds_globals
+            || !self.frame.absolute().certain.is_empty()
+            || self.callers.len() - self.unit.base < DEEPEST_IN_DOUBT;
+        let is_wanted = can_matter && self.spent.get(&key).is_none_or(|&spent| spent < allowance);
         let is_affordable =
-            self.steps - self.unit.statement < STEPS_PER_STATEMENT && !self.is_out_of_fuel();
-        // Calling a generator or a coroutine does not run it.
+            self.steps - self.unit.statement < self.unit.allowance && !self.is_out_of_fuel();
+        // Calling a generator or a coroutine does not run it, but `with` runs one to its `yield`.
         let is_suspended = traits.intersects(Traits::GENERATOR | Traits::ASYNC);
-        if is_suspended || !is_wanted || !is_affordable || !self.can_enter(id) {
-            if traits.contains(Traits::BINDS_GLOBALS)
-                && !(is_affordable && self.can_enter(id))
-                && !self.is_running(id)
-            {
+        let is_run =
+            !is_suspended || (self.heap[id].is_context_manager && !traits.contains(Traits::ASYNC));
+        let is_transparent = is_suspended && !traits.contains(Traits::GUARDS_YIELD);
+        let suspended = if is_transparent { Value::Transparent } else { Value::Unknown };
+        if !is_run || !is_wanted || !is_affordable || !self.can_enter(id) {
+            if binds_globals && !(is_affordable && self.can_enter(id)) && !self.is_running(id) {
                 self.open_module(module);
             }
             self.lose(Value::Function(id));
             self.call_unknown(&Arguments { is_statement: false, ..arguments }, None);
-            let is_transparent = is_suspended && !traits.contains(Traits::GUARDS_YIELD);
-            return if is_transparent { Value::Transparent } else { Value::Unknown };
+            return suspended;
         }
         let (steps, effects) = (self.steps, self.effects);
         let result = self.run_function(id, arguments);
         let spent = self.spent.entry(key).or_default();
-        *spent = if self.effects > effects { 0 } else { *spent + self.steps - steps };
-        result
+        *spent = (*spent + self.steps - steps)
+            .saturating_sub((self.effects - effects) * STEPS_PER_FUNCTION);
+        if is_suspended { suspended } else { result }
     }
 
     fn is_running(&self, id: FunctionId) -> bool {

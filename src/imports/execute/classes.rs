@@ -13,7 +13,7 @@ use super::values::{
 use crate::dotted;
 use crate::imports::failure::{Cause, Exceptions, Misuse};
 use crate::imports::flow::{Envs, Flow};
-use crate::python::{Name, guesses};
+use crate::python::{Name, guesses, stdlib};
 
 /// Bases past so many are one unknown base.
 const LONGEST_ORDER: usize = 48;
@@ -281,6 +281,19 @@ impl Executor<'_> {
         }
         match member {
             Member::Found(value) => {
+                let value = match (value, self.heap.text(name)) {
+                    (Value::Function(it), "__init_subclass__" | "__class_getitem__") => {
+                        Value::Descriptor(Descriptor::Class, it)
+                    }
+                    (Value::Function(it), "__new__") => Value::Descriptor(Descriptor::Static, it),
+                    _ => value,
+                };
+                // A metaclass may have put a wrapper in its place.
+                if let (Value::Function(it) | Value::Descriptor(_, it), true) =
+                    (value, self.heap[id].is_remade)
+                {
+                    self.heap[it].is_altered = true;
+                }
                 let value = self.bound(value, id, instance);
                 Found::sure(value)
             }
@@ -440,7 +453,29 @@ impl Executor<'_> {
                     .call_unknown(&Arguments { is_statement: false, ..arguments.after(made) }, None)
             }
         }
+        // Another project's metaclass may answer the call with anything.
+        if self.heap[id].is_remade && self.heap[id].metaclass.is_none() {
+            self.lose(made);
+            return Value::Unknown;
+        }
         made
+    }
+
+    /// For a class whose only base from elsewhere is an abstract container.
+    fn unimplemented_container_method(&self, id: ClassId) -> Option<&'static str> {
+        let (mut own, mut required) = (Vec::new(), &[][..]);
+        for base in self.heap[id].order.iter() {
+            match *base {
+                Base::Own(class) => own.push(self.heap[class].scope),
+                Base::Stdlib(name) if is_bare_base(self.heap.text(name)) => {}
+                Base::Stdlib(name) => required = stdlib::abstract_methods(self.heap.text(name))?,
+                Base::Foreign(_) => return None,
+            }
+        }
+        let may_have = |scope, name| {
+            self.heap[scope].opened_at.is_some() || self.heap.binding(scope, name).is_some()
+        };
+        required.iter().copied().find(|name| !own.iter().any(|&scope| may_have(scope, name)))
     }
 
     /// Why Python itself refuses to make an instance.
@@ -450,8 +485,13 @@ impl Executor<'_> {
         arguments: &Arguments,
         methods: [Member; 2],
     ) -> Option<Misuse> {
-        if arguments.may_differ || methods[0] != Member::Absent {
+        if arguments.may_differ || matches!(methods[0], Member::Found(_)) {
             return None;
+        }
+        if methods[0] == Member::Unknown {
+            return self
+                .unimplemented_container_method(id)
+                .map(|name| Misuse::Abstract(name.into()));
         }
         if methods[1] == Member::Absent && arguments.values().next().is_some() {
             return Some(Misuse::TooManyArguments);

@@ -12,6 +12,7 @@ use super::values::{
 };
 use crate::imports::failure::{Cause, Exceptions, Misuse};
 use crate::imports::flow::{Envs, Flow};
+use crate::python::stdlib;
 
 /// A collection keeps no more items than this.
 const MOST_ITEMS: usize = 10_000;
@@ -131,8 +132,9 @@ impl Executor<'_> {
 
     /// Where a change to a collection happens.
     pub(super) fn change(&mut self, id: CollectionId) -> Flow {
-        self.effects +=
-            usize::from(self.heap[id].is_shared && self.heap[id].kind == CollectionKind::List);
+        let scope = self.modules.get(self.unit.id).and_then(|module| module.scope);
+        let exports = scope.and_then(|scope| self.heap.binding(scope, "__all__"));
+        self.effects += usize::from(exports.is_some_and(|it| it.value == Value::Collection(id)));
         self.heap[id].is_changed = true;
         let flow = self.change_by(self.heap[id].born.unit);
         // In a loop that is followed once, it may happen any number of times.
@@ -310,6 +312,7 @@ impl Executor<'_> {
                 "typing.Generic" | "typing.Protocol" | "typing_extensions.Protocol" => {
                     Some(container)
                 }
+                name if stdlib::abstract_methods(name).is_some() => Some(container),
                 "sys.modules" => Some(self.module_named(key)),
                 _ => None,
             },

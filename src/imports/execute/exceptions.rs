@@ -12,6 +12,7 @@ use crate::imports::flow::{Envs, Flow};
 use crate::imports::log::{Doubt, Failure, Stack};
 use crate::python::guesses;
 use crate::python::program::Op;
+use crate::targets::Targets;
 
 #[derive(Clone)]
 pub struct Thrown {
@@ -163,6 +164,15 @@ impl Executor<'_> {
             self.may_enter_handlers(classes, true);
             self.apply_cuts();
         }
+    }
+
+    /// An import may fail for want of something that a complete install has.
+    pub(super) fn may_lack_module(&mut self) {
+        let known = self.unit.may_raise;
+        let classes = Exceptions::MODULE_NOT_FOUND | Exceptions::IMPORT;
+        self.may_enter_handlers(classes, false);
+        self.only(Envs::plain(Targets::ALL), |executor| executor.may_raise(classes));
+        (self.unit.may_raise, self.unit.may_lack_module) = (known, true);
     }
 
     /// Code that is not followed may raise anything, though its importers expect no `ImportError`.

@@ -98,6 +98,10 @@ impl Executor<'_> {
             ("functools.cached_property", Value::Function(id)) => {
                 Value::Descriptor(Descriptor::Property, id)
             }
+            ("contextlib.contextmanager", Value::Function(id)) => {
+                self.heap[id].is_context_manager = true;
+                target
+            }
             ("abc.abstractmethod", Value::Function(id)) => {
                 self.heap[id].is_abstract = true;
                 target
@@ -112,7 +116,6 @@ impl Executor<'_> {
                 | "typing.runtime_checkable"
                 | "typing.no_type_check"
                 | "enum.unique"
-                | "contextlib.contextmanager"
                 | "functools.cache"
                 | "functools.lru_cache",
                 _,

@@ -40,8 +40,11 @@ impl Executor<'_> {
     }
 
     fn forget(&mut self, one: Value, other: Value) -> Value {
-        self.lose(one);
-        self.lose(other);
+        for value in [one, other] {
+            // A namespace is there to be written to.
+            let is_namespace = matches!(value, Value::Names(_) | Value::CallerNames);
+            self.escape(value, if is_namespace { Holder::Foreign } else { Holder::Harmless });
+        }
         Value::Unknown
     }
 

@@ -50,6 +50,7 @@ use crate::python::program::{Index, Program};
 /// The steps that any distribution may take, and the steps for each operation of its programs.
 const BASE_FUEL: usize = 4_000_000;
 const FUEL_PER_OPERATION: usize = 8;
+const STEPS_PER_STATEMENT: usize = 40_000;
 
 static NO_PROGRAM: LazyLock<Program> = LazyLock::new(Program::default);
 
@@ -73,7 +74,7 @@ pub struct Executor<'d> {
     fuel: usize,
     /// Counts changes that outlive a call. A function that makes none is soon not followed.
     effects: usize,
-    /// The steps that each definition has taken since it last had an effect.
+    /// The steps that each definition has taken, less what its effects have earned it.
     spent: FxHashMap<(ModuleId, u32), usize>,
     /// Each hook that has run, as its module and its place there.
     hooks: Vec<(ModuleId, usize)>,
@@ -130,12 +131,15 @@ struct UnitState {
     handling: Vec<Handled>,
     raised: Vec<Raised>,
     may_raise: Exceptions,
+    may_lack_module: bool,
     /// Bits for places in [`Executor::hooks`]; the last stands for all that follow.
     hooks: u64,
     /// The outermost module that was still running when this imported it.
     waits_on: Option<ModuleId>,
     /// The step at which its present top-level statement began.
     statement: usize,
+    /// No more calls are followed once that statement has taken so many steps.
+    allowance: usize,
     seen_outside: FxHashSet<Symbol>,
     seen_failures: FxHashSet<(super::failure::Cause, crate::targets::Targets)>,
 }
@@ -308,7 +312,14 @@ impl<'d> Executor<'d> {
     ) -> (T, UnitState) {
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         let (base, hooks, statement) = (self.callers.len(), self.unit.hooks, self.steps);
-        let unit = UnitState { id, base, hooks, statement, ..UnitState::default() };
+        let unit = UnitState {
+            id,
+            base,
+            hooks,
+            statement,
+            allowance: STEPS_PER_STATEMENT,
+            ..UnitState::default()
+        };
         let outer = std::mem::replace(&mut self.unit, unit);
         let result = run(self);
         if let Some(caller) = self.callers.pop() {

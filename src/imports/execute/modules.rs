@@ -41,6 +41,7 @@ pub struct ModuleState {
     pub stores: Option<Stores>,
     pub raised: Vec<Raised>,
     may_raise: Exceptions,
+    may_lack_module: bool,
     hooks: u64,
     /// How deep in the stack it runs, and the outermost module that it met still running.
     depth: usize,
@@ -109,6 +110,9 @@ impl<'d> Executor<'d> {
             self.throw(thrown, on);
         }
         self.may_raise(may_raise);
+        if self.modules[id].may_lack_module {
+            self.may_lack_module();
+        }
     }
 
     /// The module that is still running and that `id` is in a cycle with, or is.
@@ -143,7 +147,7 @@ impl<'d> Executor<'d> {
                     }
                     executor.has_unseen_imports = true;
                     executor.open(scope);
-                    executor.may_raise(Exceptions::MODULE_NOT_FOUND);
+                    executor.may_lack_module();
                 }
             }
             executor.frame.flow.possible
@@ -151,6 +155,7 @@ impl<'d> Executor<'d> {
         let state = &mut self.modules[id];
         (state.progress, state.completes) = (Progress::Done, completes);
         (state.raised, state.may_raise) = (unit.raised, unit.may_raise);
+        state.may_lack_module = unit.may_lack_module;
         state.waits_on = unit.waits_on.filter(|&other| other != id);
         self.bind_in_parent(id);
     }

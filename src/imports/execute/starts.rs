@@ -17,6 +17,9 @@ use crate::python::program::Traits;
 use crate::python::{Guard, Import, Name, Timing};
 use crate::targets::{Python, Targets};
 
+/// A helper that reads a file is short.
+const STEPS_PER_SURVEYED_FUNCTION: usize = 600;
+
 impl Executor<'_> {
     /// Runs something as a unit that has no code of its own.
     pub(super) fn outside_any_module<T>(
@@ -317,6 +320,7 @@ impl Executor<'_> {
     }
 
     fn call_with_unknowns(&mut self, id: FunctionId) {
+        self.unit.allowance = STEPS_PER_SURVEYED_FUNCTION;
         let program = self.program_of(self.heap[id].module);
         let first = program.parameters_of(self.heap[id].definition).first();
         let class = self.heap[id]

@@ -156,7 +156,12 @@ impl<'d> Executor<'d> {
                 Thrown::new(Exceptions::MODULE_NOT_FOUND, Cause::Platform(top_level.into()));
             self.throw(thrown.ending(), Envs::both(elsewhere));
         }
-        if stdlib::is_optional(top_level) || (self.is_in_own_try() && name != top_level) {
+        if stdlib::is_optional(top_level) {
+            self.may_lack_module();
+        }
+        // A private module may be for one platform, and a guarded submodule for one Python.
+        let is_private = top_level.starts_with('_') && top_level != "__future__";
+        if is_private || (self.is_in_own_try() && name != top_level) {
             self.may_raise(Exceptions::MODULE_NOT_FOUND);
         }
     }
@@ -193,11 +198,12 @@ impl<'d> Executor<'d> {
                 let text = Name::from(self.heap.text(whole));
                 let owner = self.heap.text(module);
                 let is_unsure = stdlib::differs_by_platform(dotted::top_level(owner));
+                let is_optional = stdlib::is_optional(dotted::top_level(owner));
                 let is_blamed = stdlib::restricted_name(owner).is_some_and(|(_, has)| {
                     !has.contains(self.dist.targets & self.frame.flow.possible.full)
                 });
                 let is_listed = is_blamed || self.lack_in_stdlib(&text, Exceptions::IMPORT);
-                if !is_listed && (is_unsure || self.is_in_own_try()) {
+                if !is_listed && (is_unsure || (self.is_in_own_try() && !is_optional)) {
                     self.may_raise(Exceptions::IMPORT);
                 }
                 self.library_value(module, name, Value::Stdlib)
@@ -206,7 +212,7 @@ impl<'d> Executor<'d> {
                 let whole = self.dotted(module, name);
                 self.use_outside(whole, self.heap.text(module).len());
                 if self.is_in_own_try() {
-                    self.may_raise(Exceptions::IMPORT);
+                    self.may_lack_module();
                 }
                 self.library_value(module, name, Value::Outside)
             }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Executor;
 use super::values::{CollectionKind, Origin, Symbol, Value};
+use crate::imports::flow::Envs;
 use crate::python::program::Op;
 
 /// Blocks, calls and imports nest on the machine's stack, which grows in steps of this size.
@@ -225,6 +226,15 @@ impl Executor<'_> {
             Op::Return => {
                 let value = self.pop();
                 return self.leave_with(value);
+            }
+            Op::Yield => {
+                let function = self.frame.function.map(|id| &self.heap[id]);
+                // What follows a context manager's `yield` runs only once its block has.
+                if function.is_some_and(|it| it.is_context_manager) {
+                    self.frame.sure = Envs::NONE;
+                }
+                self.may_raise_anything();
+                Value::Unknown
             }
             Op::Raise => {
                 let raised = self.pop();

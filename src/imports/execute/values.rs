@@ -192,6 +192,7 @@ pub struct Function<'d> {
     /// Its name, defaults or code have been replaced.
     pub is_altered: bool,
     pub is_abstract: bool,
+    pub is_context_manager: bool,
     pub has_escaped: bool,
 }
 

@@ -140,7 +140,6 @@ impl<'a> Lowerer<'a> {
     /// Evaluates it for its effects alone.
     pub(super) fn discard(&mut self, expr: &'a Expr) {
         match expr {
-            Expr::StringLiteral(docstring) => return self.note_string_escapes(docstring),
             Expr::Call(call) => {
                 self.check_expression(expr);
                 self.call(call, Op::CallForEffect);
@@ -161,7 +160,7 @@ impl<'a> Lowerer<'a> {
             self.traits |= Traits::GUARDS_YIELD;
         }
         value.into_iter().for_each(|value| self.discard(value));
-        self.emit(Op::Unknown);
+        self.emit(Op::Yield);
     }
 
     /// A whole `a.b.c`, taken at once so that its prefixes are not looked up again.
@@ -222,13 +221,19 @@ impl<'a> Lowerer<'a> {
 
     fn compare(&mut self, compare: &'a ExprCompare) {
         self.expression(&compare.left);
-        compare.comparators.iter().for_each(|right| self.expression(right));
+        let Some((right, rest)) = compare.comparators.split_first() else { return };
+        self.expression(right);
+        // A chain stops at its first false link.
+        for later in rest {
+            self.emit(Op::Maybe);
+            self.block(|lowerer| lowerer.discard(later));
+        }
         let (comparison, is_negated) = match *compare.ops {
             [op @ (CmpOp::Eq | CmpOp::NotEq)] => (Comparison::Equal, op == CmpOp::NotEq),
             [op @ (CmpOp::Is | CmpOp::IsNot)] => (Comparison::Is, op == CmpOp::IsNot),
             [op @ (CmpOp::In | CmpOp::NotIn)] => (Comparison::In, op == CmpOp::NotIn),
             [_] => (Comparison::Other, false),
-            _ => return self.emit(Op::Combine(Index::new(compare.comparators.len() + 1))),
+            _ => return self.emit(Op::Combine(Index::new(2))),
         };
         self.emit(Op::Compare(comparison));
         if is_negated {

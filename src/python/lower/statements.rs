@@ -50,7 +50,10 @@ impl<'a> Lowerer<'a> {
                     target => self.store(target),
                 }
             }
-            Stmt::Expr(expr) => self.discard(&expr.value),
+            Stmt::Expr(expr) => match &*expr.value {
+                Expr::StringLiteral(docstring) => self.note_string_escapes(docstring),
+                value => self.discard(value),
+            },
             Stmt::Assert(assert) => self.assertion(assert),
             Stmt::Delete(delete) => delete.targets.iter().for_each(|target| self.delete(target)),
             Stmt::Global(ast::StmtGlobal { names, .. }) if self.context.block != Block::Module => {

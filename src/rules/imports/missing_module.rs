@@ -74,8 +74,11 @@ fn other_imports(dist: &Distribution, report: &mut Report) {
         let when = import.when;
         let may_run = when.guard == Guard::None
             && when.timing != Timing::Typing
-            && dist.imports.exposed[link.importer]
-                .intersects(when.holds.possible & named_platforms(name));
+            && dist.imports.exposed[link.importer].intersects(
+                when.holds.possible
+                    & named_platforms(name)
+                    & named_platforms(&dist.modules[link.importer].name),
+            );
         if may_run
             && !is_explained_nearby(dist, link)
             && !is_built_later(dist, name, *parent, report)

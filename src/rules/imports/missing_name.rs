@@ -10,6 +10,7 @@ use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Python, Targets};
+use crate::words::listed;
 
 pub const RULE: Rule = Rule {
     name: "missing-name",
@@ -25,7 +26,8 @@ decorator, a default, an evaluated annotation, a class body or a function that i
 
 Each public module is tried as if it were the first import, so a cycle that works from one side \
 alone is an error. It is a warning in a function that no import calls, in a module that the \
-distribution chooses by name, and where only some platforms lack the name. Names from native \
+distribution chooses by name, and where only some platforms lack the name. A stale `__all__` is a \
+warning too in a module that the package does not import, or that has a `__getattr__`. Names from native \
 modules, from another project's `import *` and from a `__getattr__` that cannot be decided are \
 taken on trust.",
     needs: ReadPlan::SOURCE,
@@ -37,21 +39,12 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     if trace.is_partial {
         report.skip("its imports take more steps than the limit, so some calls and orders of import were not followed");
     }
-    for blame in Blame::all(dist).filter(|blame| !is_optional_by_design(blame)) {
-        let Some((subject, fault, help)) =
-            describe(dist, &blame.failure.cause, blame.reached.targets)
-        else {
-            continue;
-        };
-        let action = match &blame.failure.cause {
-            Cause::Name(missing)
-                if missing.is_exported && blame.failure.unit >= dist.modules.len() =>
-            {
-                format!("`from {} import *`", missing.owner)
-            }
-            _ => blame.action(),
-        };
-        let problem = Problem::new(subject, format!("{action} fails{}: {fault}", blame.wherever()));
+    stale_exports(dist, &mut chains, report);
+    for blame in Blame::all(dist).filter(|it| !is_optional_by_design(it) && export(it).is_none()) {
+        let described = describe(dist, &blame.failure.cause, blame.reached.targets);
+        let Some((subject, fault, help)) = described else { continue };
+        let problem =
+            Problem::new(subject, format!("{} fails{}: {fault}", blame.action(), blame.wherever()));
         report.add(blame.locate(problem.help(help).cause("missing"), &mut chains));
     }
     // These are in imports that no start runs for certain.
@@ -73,6 +66,54 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
                     .doubtful(),
             );
         }
+    }
+}
+
+/// A name that a module's `__all__` lists and that it lacks, where no import of the distribution's
+/// own is what wants it.
+fn export<'d>(blame: &Blame<'d>) -> Option<&'d MissingName> {
+    let Cause::Name(missing) = &blame.failure.cause else { return None };
+    (missing.is_exported && blame.failure.unit >= blame.dist.modules.len()).then_some(missing)
+}
+
+/// One finding for each `__all__`. Importing the module works, so it is an error only where users
+/// are likely to meet it and nothing suggests that it is meant.
+fn stale_exports(dist: &Distribution, chains: &mut Chains, report: &mut Report) {
+    let all: Vec<_> = Blame::all(dist).filter_map(|blame| Some((blame, export(&blame)?))).collect();
+    for names in all.chunk_by(|(a, _), (b, _)| a.failure.unit == b.failure.unit) {
+        let module = names[0].0.start().module;
+        let Some(program) = dist.modules[module].source.as_ref().map(|it| &it.program) else {
+            continue;
+        };
+        let is_joined = |name: &str| {
+            let mut halves = (1..name.len()).filter_map(|at| name.split_at_checked(at));
+            halves.any(|(first, second)| program.mentions(first) && program.mentions(second))
+        };
+        let is_prominent =
+            dist.imports.trace.runs_from_a_root(module) && !program.mentions("__getattr__");
+        let is_slip = |it: &MissingName| {
+            it.why == Absence::NeverDefined && (is_prominent || is_joined(&it.name))
+        };
+        let slip = names.iter().take(32).find(|(_, missing)| is_slip(missing));
+        let (blame, MissingName { owner, name, why, .. }) = slip.unwrap_or(&names[0]);
+        let lack = if *why == Absence::TypingOnly {
+            "defines only under `TYPE_CHECKING`"
+        } else {
+            "does not define"
+        };
+        let listed = listed(
+            [name].into_iter().chain(names.iter().map(|(_, it)| &it.name).filter(|it| *it != name)),
+        );
+        let message = format!(
+            "`from {owner} import *` fails{}: `__all__` lists {listed}, which the module {lack}",
+            blame.wherever()
+        );
+        let help = match is_joined(name) {
+            true => "a lost comma has joined two names into one",
+            false => "define each name at run time, or take it out of `__all__`",
+        };
+        let problem = Problem::new(dotted::join(owner, name), message).help(help).cause("missing");
+        report.add(blame.locate(problem, chains).doubtful_if(slip.is_none()));
     }
 }
 

@@ -1,4 +1,4 @@
-"""Says what Python's own readers make of some inputs, for tests/integration/differential.rs.
+"""Says what Python's own readers make of some inputs.
 
 Usage: oracle.py QUESTION < inputs.json > answers.json
 """
@@ -8,7 +8,9 @@ from __future__ import annotations
 import email.parser
 import email.policy
 import functools
+import importlib
 import json
+import pathlib
 import sys
 import warnings
 
@@ -99,7 +101,25 @@ def supported_tags():
     return {str(tag) for tag in found}
 
 
+def failing_imports(folder):
+    """The modules of a package that raise when each is the first import, with what they raise."""
+    package, failing = pathlib.Path(folder), {}
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(package.parent))
+    for path in package.glob("*.py"):
+        module = package.name if path.stem == "__init__" else f"{package.name}.{path.stem}"
+        for loaded in [name for name in sys.modules if name.split(".")[0] == package.name]:
+            del sys.modules[loaded]
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            failing[module] = repr(error)
+    del sys.path[0]
+    return failing
+
+
 QUESTIONS = {
+    "imports": failing_imports,
     "tags": lambda tag: tag in supported_tags(),
     "headers": read_headers,
     "versions": compare_versions,
