@@ -472,7 +472,7 @@ impl Executor<'_> {
                 Base::Foreign(_) => return None,
             }
         }
-        let may_have = |scope, name| {
+        let may_have = |scope: ScopeId, name| {
             self.heap[scope].opened_at.is_some() || self.heap.binding(scope, name).is_some()
         };
         required.iter().copied().find(|name| !own.iter().any(|&scope| may_have(scope, name)))
