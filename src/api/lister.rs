@@ -14,13 +14,14 @@ const MOST_HOPS: usize = 32;
 
 pub struct Lister<'a> {
     dist: &'a Distribution,
-    inspector: Inspector<'a>,
+    pub inspector: Inspector<'a>,
     done: Vec<Option<Arc<Listing>>>,
 }
 
 impl<'a> Lister<'a> {
     pub fn new(dist: &'a Distribution) -> Self {
-        Self { dist, inspector: Inspector::new(dist), done: vec![None; dist.modules.len()] }
+        let inspector = Inspector::new(dist).noting_side_effects();
+        Self { dist, inspector, done: vec![None; dist.modules.len()] }
     }
 
     pub(super) fn list(&mut self, id: ModuleId, hops: usize) -> Arc<Listing> {
@@ -49,7 +50,7 @@ impl<'a> Lister<'a> {
         }
         let is_definition = |it: &imports::Entry| {
             it.provenance == Provenance::Defined
-                && matches!(it.definition, Definition::Class(_) | Definition::Function { .. })
+                && matches!(it.definition, Definition::Class(_) | Definition::Function(_))
         };
         let is_facade = module.is_package || !entries.iter().any(is_definition);
         for entry in entries.iter().filter(|entry| !entry.name.starts_with('_')) {
@@ -138,8 +139,11 @@ impl<'a> Lister<'a> {
         let kind = match entry.definition {
             Definition::Module(_) => Kind::Module,
             Definition::Class(_) => Kind::Class,
-            Definition::Function { .. } => Kind::Function,
-            Definition::Property | Definition::Value | Definition::Foreign => Kind::Value,
+            Definition::Function(_) => Kind::Function,
+            Definition::Property
+            | Definition::Constant
+            | Definition::Value
+            | Definition::Foreign => Kind::Value,
         };
         match entry.provenance {
             Provenance::Defined => Some(kind),

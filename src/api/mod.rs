@@ -1,24 +1,36 @@
-//! The public modules of a distribution and the names in each.
+//! The public modules of a distribution and the names in each, and how they change.
 
+mod changes;
+mod classes;
 mod lister;
+mod parameters;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use self::changes::{Break, BreakKind, Changes};
 use self::lister::Lister;
 use crate::dotted;
-use crate::imports::{Origin, Target};
+use crate::imports::{Origin, SideEffect, Target};
 use crate::inspect::is_passage;
+use crate::known::Role;
 use crate::model::{Distribution, Form, ModuleId};
 use crate::python::{HookKind, Name, Source, Timing};
 
-#[derive(Default)]
-pub struct Api {
+pub struct Api<'d> {
+    pub dist: &'d Distribution,
+    lister: Lister<'d>,
     modules: BTreeMap<Name, Arc<Listing>>,
     /// Those of `modules` that only lead to others. They can be imported, and are no one's API.
     passages: BTreeSet<Name>,
+    /// The last parts of all its public names.
+    offered: OnceCell<FxHashSet<Name>>,
+    /// The attributes that its code sets on something other than `self`.
+    assigned: OnceCell<FxHashSet<&'d str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -85,12 +97,13 @@ struct Listing {
     source: Option<Arc<Source>>,
 }
 
-impl Api {
-    pub fn of(dist: &Distribution) -> Self {
+impl<'d> Api<'d> {
+    pub fn of(dist: &'d Distribution) -> Self {
         let modules = &dist.modules;
         let offered = offered_asides(dist);
-        let is_offered =
-            |id| dist.is_runtime(id) || modules.lineage(id).any(|it| offered.contains(&it));
+        let is_offered = |id| {
+            dist.role(id) == Role::Runtime || modules.lineage(id).any(|it| offered.contains(&it))
+        };
         let is_public = |&id: &ModuleId| {
             let module = &modules[id];
             module.form != Form::Script
@@ -106,7 +119,33 @@ impl Api {
         let passages = public.iter().filter(|&&id| is_passage(dist, &modules[id]));
         let passages = passages.map(|&id| modules[id].name.clone()).collect();
         let listed = public.into_iter().map(|id| (modules[id].name.clone(), lister.list(id, 0)));
-        Self { modules: listed.collect(), passages }
+        let (modules, offered, assigned) = (listed.collect(), OnceCell::new(), OnceCell::new());
+        Self { dist, lister, modules, passages, offered, assigned }
+    }
+
+    /// What importing its modules may do. Ask before a comparison, which runs more of the code.
+    pub fn side_effects(&mut self) -> Vec<SideEffect> {
+        self.lister.inspector.side_effects()
+    }
+
+    fn lists(&self, module: &str) -> bool {
+        self.modules.contains_key(module) && !self.passages.contains(module)
+    }
+
+    /// Whether any public module has a public name that is called so.
+    fn offers(&self, name: &str) -> bool {
+        let all = || self.modules.values().flat_map(|it| it.names.keys().cloned()).collect();
+        self.offered.get_or_init(all).contains(name)
+    }
+
+    /// Whether code outside a class may give it, or its instances, an attribute.
+    fn may_assign(&self, attribute: &str) -> bool {
+        let all = || {
+            let sources = self.dist.runtime_sources();
+            let all = sources.flat_map(|source| source.program.assigned_attributes());
+            all.filter(|(owner, _)| *owner != Some("self")).map(|(_, name)| name).collect()
+        };
+        self.assigned.get_or_init(all).contains(attribute)
     }
 
     fn listed(&self) -> impl Iterator<Item = (&Name, &Arc<Listing>)> {
@@ -129,43 +168,23 @@ impl Api {
         items
     }
 
-    /// The dotted names of the modules and names that `old` has and this certainly lacks, sorted.
-    /// A module that vanished stands for all that was in it.
-    pub fn removed_since(&self, old: &Api) -> Vec<String> {
-        old.missing_from(self, Listing::may_still_give)
-    }
-
-    /// The modules and names that this lists and `old` does not, sorted.
-    pub fn added_since(&self, old: &Api) -> Vec<String> {
-        self.missing_from(old, |_, _, _| false)
-    }
-
-    fn missing_from(
-        &self,
-        other: &Api,
-        excused: impl Fn(&Listing, &str, Entry) -> bool,
-    ) -> Vec<String> {
+    /// The modules and names that this lists and `other` does not, sorted. A module stands for
+    /// all that is in it.
+    fn names_not_in(&self, other: &Api<'_>) -> Vec<String> {
         let mut missing = Vec::new();
         for (module, listing) in self.listed() {
             let Some(counterpart) = other.modules.get(module) else {
-                let parent = dotted::parent(module).filter(|name| {
-                    self.modules.contains_key(*name) && !self.passages.contains(*name)
-                });
+                let parent = dotted::parent(module).filter(|name| self.lists(name));
                 let is_outermost = parent.is_none_or(|name| other.modules.contains_key(name));
                 if is_outermost && !other.may_alias(module) {
                     missing.push(module.to_string());
                 }
                 continue;
             };
-            for (dotted_name, entry) in self.names_of(module, listing) {
-                let name = dotted::last(&dotted_name);
-                if !(counterpart.names.contains_key(name)
-                    || other.modules.contains_key(dotted_name.as_str())
-                    || excused(counterpart, name, entry))
-                {
-                    missing.push(dotted_name);
-                }
-            }
+            missing.extend(self.names_of(module, listing).map(|(name, _)| name).filter(|name| {
+                !counterpart.names.contains_key(dotted::last(name))
+                    && !other.modules.contains_key(name.as_str())
+            }));
         }
         missing.sort_unstable();
         missing
@@ -219,10 +238,10 @@ fn offered_asides(dist: &Distribution) -> BTreeSet<ModuleId> {
 }
 
 impl Listing {
-    /// Whether a name that an earlier release listed, and this does not, may be there all the same.
-    fn may_still_give(&self, name: &str, earlier: Entry) -> bool {
-        let is_withdrawn = earlier.declared && self.declares_all;
-        !is_withdrawn
-            && (self.open || self.bound.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
+    /// Whether it states all its names, and nothing in it speaks of this one.
+    fn has_withdrawn(&self, name: &str) -> bool {
+        self.declares_all
+            && self.bound.binary_search_by(|it| it.as_str().cmp(name)).is_err()
+            && !self.source.as_ref().is_some_and(|source| source.program.mentions(name))
     }
 }

@@ -14,7 +14,8 @@ Examples:
   wheelgate diff acme-1.0-py3-none-any.whl acme-1.1-py3-none-any.whl
   wheelgate diff acme@latest dist                      Against the index's newest release
   wheelgate diff previous dist --format markdown       For a pull request or release notes
-  wheelgate diff previous dist --fail-on removed-api   Exit 1 if a public name is gone
+  wheelgate diff previous dist --fail-on breaking-api  Exit 1 if the public API breaks
+  wheelgate diff acme==1.0 acme==1.1 --patch           With the changed lines, for a review
 
 Nothing in an artifact is run. The exit code is 1 only under --fail-on, or if an archive is damaged.";
 
@@ -36,6 +37,9 @@ pub struct Args {
     /// Show every line, not the first few of each list
     #[arg(long)]
     all: bool,
+    /// Show the changed lines of each file too
+    #[arg(long)]
+    patch: bool,
     /// How to write it
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -53,7 +57,8 @@ enum Format {
 
 pub fn run(args: &Args) -> Verdict {
     let load = |path| {
-        let needs = ReadPlan::SOURCE | ReadPlan::DIGESTS | ReadPlan::NATIVE;
+        let mut needs = ReadPlan::SOURCE | ReadPlan::DIGESTS | ReadPlan::NATIVE;
+        needs.set(ReadPlan::SECRETS, args.patch);
         let run = args.run.load_with(slice::from_ref(path), args.run.policy()?, needs)?;
         refuse_several_versions(&inspect::releases(&run)).map(|()| run)
     };
@@ -62,7 +67,7 @@ pub fn run(args: &Args) -> Verdict {
     if report_damage(&old) | report_damage(&new) {
         return Ok(false);
     }
-    let diff = Diff::between(&old, &new, &args.fail_on);
+    let diff = Diff::between(&old, &new, &args.fail_on, args.patch);
     output::print(|out| match args.format {
         Format::Text => render::write(&diff, &Terminal, args.all, out),
         Format::Markdown => render::write(&diff, &Markdown, args.all, out),

@@ -10,6 +10,7 @@ mod inputs;
 mod inspect;
 mod options;
 mod output;
+mod previous;
 mod progress;
 mod release;
 mod schema;

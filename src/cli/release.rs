@@ -7,13 +7,12 @@ use super::options::RunOptions;
 use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
 use crate::file::Guard;
-use crate::findings::{FindingCollector, Status};
-use crate::load::{Loaded, ReadPlan, Surroundings};
-use crate::model::Run;
+use crate::findings::{FindingCollector, Selection, Status};
+use crate::policy::Level;
 use crate::release::{self, Checklist, Checksums, Given};
 use crate::rules::INDEX_REFUSAL;
 use crate::rules::release::checklist::item;
-use crate::rules::release::{SMOKE_FAILURE, Tag};
+use crate::rules::release::{Project, SMOKE_FAILURE, Tag, regression};
 use crate::smoke;
 
 const EXAMPLES: &str = "\
@@ -21,7 +20,7 @@ Examples:
   wheelgate release --tag v1.2.3                 Check, install and import all that is in dist
   wheelgate release --tag v1.2.3 --no-smoke      The same, running nothing from the artifacts
   wheelgate release --changelog CHANGELOG.md     Require a heading for the version
-  wheelgate release --previous old               List what has vanished since the files in old
+  wheelgate release --previous old               Compare with the files in old, not with the index
   wheelgate release --checksums dist/SHA256SUMS  Write checksums if the release passes";
 
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub struct Args {
     /// A changelog, which must have a heading for the version
     #[arg(long, value_name = "FILE")]
     changelog: Option<PathBuf>,
-    /// A file or folder of the previous release; may be repeated
+    /// A file or folder of the previous release; may be repeated [default: the index's]
     #[arg(long, value_name = "PATH")]
     previous: Vec<PathBuf>,
     /// Write the files' SHA-256 sums here, if the release passes
@@ -58,10 +57,17 @@ pub fn run(args: &Args) -> Verdict {
     selection.raise(&INDEX_REFUSAL);
     selection.insist(&SMOKE_FAILURE);
     // All that can make the run itself wrong comes before the slow part.
+    let tag = args.tag.as_ref().map(|tag| Tag::new(tag, &run));
+    let projects = Project::all(&run, tag.as_ref());
     let given = Given {
-        tag: args.tag.as_ref().map(|tag| Tag::new(tag, &run)),
+        tag,
         changelog: args.changelog.as_deref().map(changelog).transpose()?,
-        previous: (!args.previous.is_empty()).then(|| previous(args)).transpose()?,
+        previous: super::previous::find(
+            &projects,
+            &args.previous,
+            &args.run,
+            offline(args, &selection),
+        )?,
     };
     let mut guard = Guard::of(&run);
     args.changelog.iter().for_each(|file| guard.protect(file, "the changelog"));
@@ -93,8 +99,14 @@ fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
     Ok((path.display().to_string(), String::from_utf8_lossy(&bytes).into_owned()))
 }
 
-fn previous(args: &Args) -> anyhow::Result<Run> {
-    let (inputs, policy) = (args.run.inputs(&args.previous)?, args.run.policy()?);
-    let loaded = Loaded::read(&inputs, ReadPlan::SOURCE, &Surroundings::default(), &|_| {})?;
-    Ok(Run::new(loaded, policy))
+/// Why the index is not asked about earlier releases, if it is not.
+fn offline(args: &Args, selection: &Selection) -> Option<&'static str> {
+    if selection.level(&regression::RULE) == Level::Off {
+        Some("`release-regression` is off")
+    } else if args.smoke.offline {
+        Some("--offline was given, and no --previous")
+    } else {
+        (args.no_smoke && !args.run.online)
+            .then_some("--no-smoke was given, and no --online or --previous")
+    }
 }

@@ -51,7 +51,7 @@ pub struct SmokeOptions {
     lowest: bool,
     /// Use only the run's files and --find-links, never an index
     #[arg(long, conflicts_with_all = ["online", "index_url"])]
-    offline: bool,
+    pub offline: bool,
     /// The time limit of each step [default: 120 for an import, 900 for the rest]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     timeout: Option<u64>,

@@ -86,6 +86,27 @@ pub fn requires_python(dist: &Distribution) -> Declared {
     }))
 }
 
+/// The licence, the people and the URLs.
+pub fn origin(dist: &Distribution) -> Declared {
+    const FIELDS: &str = "License License-Expression Author Author-email Maintainer \
+        Maintainer-email Home-page Download-URL Project-URL";
+    let Some(metadata) = dist.metadata() else { return Declared::new() };
+    let values =
+        FIELDS.split(' ').flat_map(|name| metadata.all(name).map(move |it| (name, &it.value)));
+    let classifiers = metadata.classifiers.iter().filter(|it| it.starts_with("License ::"));
+    let all = values.chain(classifiers.map(|it| ("Classifier", it)));
+    let stated = all.filter(|(_, value)| !matches!(value.trim(), "" | "UNKNOWN"));
+    declared(stated.map(|(field, value)| {
+        let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = match (field, value.split_once(',')) {
+            ("Project-URL", Some((label, _))) => format!("{field} {label}"),
+            ("License-Expression", _) => "License".to_owned(),
+            _ => field.to_owned(),
+        };
+        (name, value.to_lowercase(), format!("{field}: {value}"))
+    }))
+}
+
 pub fn tags(dist: &Distribution) -> Declared {
     literal(dist.artifact.spec.tags.iter().map(|tag| (tag.to_string(), tag.to_string())))
 }

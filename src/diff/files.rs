@@ -22,6 +22,9 @@ pub struct File<'d> {
     pub path: Cow<'d, str>,
     pub old_size: Option<u64>,
     pub new_size: Option<u64>,
+    /// The old and the new.
+    #[serde(skip)]
+    pub members: [Option<&'d Member>; 2],
 }
 
 impl<'d> Files<'d> {
@@ -33,7 +36,12 @@ impl<'d> Files<'d> {
         for (path, member) in by_path(new, as_installed) {
             let earlier = before.remove(&path);
             let old_size = earlier.map(|earlier| earlier.size);
-            let file = File { path, old_size, new_size: Some(member.size) };
+            let file = File {
+                path,
+                old_size,
+                new_size: Some(member.size),
+                members: [earlier, Some(member)],
+            };
             match earlier {
                 None => files.added.push(file),
                 Some(earlier) if is_same(earlier, member) => files.unchanged += 1,
@@ -42,7 +50,12 @@ impl<'d> Files<'d> {
         }
         let gone = before.into_iter();
         files.removed = gone
-            .map(|(path, member)| File { path, old_size: Some(member.size), new_size: None })
+            .map(|(path, member)| File {
+                path,
+                old_size: Some(member.size),
+                new_size: None,
+                members: [Some(member), None],
+            })
             .collect();
         for list in [&mut files.added, &mut files.removed, &mut files.changed] {
             list.sort_by_key(|file| {

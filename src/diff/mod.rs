@@ -1,10 +1,15 @@
 //! What changed between two sets of artifacts. The fields are those of the JSON output.
 
 mod declarations;
+mod effects;
 mod files;
+mod gates;
+pub mod losses;
 mod outline;
 mod pairs;
+mod patch;
 pub mod render;
+pub mod wheels;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,28 +17,21 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::declarations::{Change, changes};
+use self::effects::Effect;
 use self::files::Files;
+pub use self::gates::Gate;
+use self::losses::{Loss, Releases};
 use self::pairs::Pairing;
-use crate::api::Api;
+use self::patch::Patch;
+use crate::api::{Api, Changes};
 use crate::imports::with_implied;
 use crate::inspect::imports::{Import, Stage};
+use crate::inspect::profile::startup;
 use crate::inspect::sizes;
 use crate::known::Role;
 use crate::member::Kind;
 use crate::model::{Distribution, ModuleId, Run};
 use crate::targets::Targets;
-
-/// A sort of change that `--fail-on` refuses.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Gate {
-    /// A public module or name is gone
-    RemovedApi,
-    /// A third-party module is new on the import path
-    NewImport,
-    /// A plain install brings a project that it did not
-    NewRequirement,
-}
 
 #[derive(Serialize)]
 pub struct Diff<'d> {
@@ -43,6 +41,7 @@ pub struct Diff<'d> {
     pub removed: Vec<Side<'d>>,
     /// The projects of which nothing is left.
     pub removed_projects: Vec<&'d str>,
+    pub losses: Vec<Loss<'d>>,
     pub fail_on: Vec<Gate>,
     pub failed: Vec<Gate>,
 }
@@ -62,6 +61,8 @@ pub struct Side<'d> {
 pub struct Comparison<'d> {
     pub old: Side<'d>,
     pub new: Side<'d>,
+    /// The licence, the authors and the URLs.
+    pub origin: Vec<Change>,
     pub requires_python: Vec<Change>,
     pub tags: Vec<Change>,
     pub requirements: Vec<Change>,
@@ -71,12 +72,17 @@ pub struct Comparison<'d> {
     pub extra_requirements: Vec<Change>,
     pub entry_points: Vec<Change>,
     pub startup: Vec<Change>,
+    /// The members with a line that newly runs when Python starts.
+    pub new_startup_code: Vec<&'d str>,
+    pub side_effects: Vec<Effect<'d>>,
     pub native: Vec<Change>,
     pub import_path: ImportPath<'d>,
-    pub api: Names,
+    pub api: Changes,
     pub files: Files<'d>,
     /// New or changed modules that do not parse, so that their imports and names are unknown.
     pub unparsed: Vec<&'d str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patches: Option<Vec<Patch>>,
 }
 
 /// Third-party modules, each by its first import.
@@ -86,24 +92,28 @@ pub struct ImportPath<'d> {
     pub removed: Vec<Import<'d>>,
 }
 
-#[derive(Serialize)]
-pub struct Names {
-    pub removed: Vec<String>,
-    /// No longer listed, and yet perhaps still there to import.
-    pub unlisted: Vec<String>,
-    pub added: Vec<String>,
-}
-
 impl<'d> Diff<'d> {
     /// Every artifact of both runs is readable.
-    pub fn between(old: &'d Run, new: &'d Run, fail_on: &[Gate]) -> Self {
+    pub fn between(old: &'d Run, new: &'d Run, fail_on: &[Gate], with_patches: bool) -> Self {
         let Pairing { pairs, removed, added } = Pairing::of(old, new);
         let gone = removed.iter().map(|dist| dist.name());
         let mut removed_projects: Vec<&str> =
             gone.filter(|project| new.of_project(project).next().is_none()).collect();
         removed_projects.dedup();
+        let mut projects: Vec<_> =
+            pairs.iter().map(|(old, new)| (old.name(), new.name())).collect();
+        projects.dedup();
+        let losses = projects.into_iter().flat_map(|(was, now)| {
+            let (old, new) =
+                (Vec::from_iter(old.of_project(was)), Vec::from_iter(new.of_project(now)));
+            Releases { old: &old, new: &new, published: &[] }.losses()
+        });
         let mut diff = Self {
-            comparisons: pairs.into_par_iter().map(|(old, new)| Comparison::of(old, new)).collect(),
+            losses: losses.collect(),
+            comparisons: pairs
+                .into_par_iter()
+                .map(|(old, new)| Comparison::of(old, new, with_patches))
+                .collect(),
             added: added.into_iter().map(Side::of).collect(),
             removed: removed.into_iter().map(Side::of).collect(),
             removed_projects,
@@ -118,32 +128,6 @@ impl<'d> Diff<'d> {
             .filter(|&&gate| !(diff.offenders(gate).is_empty() && diff.unparsed(gate).is_empty()));
         diff.failed = failed.copied().collect();
         diff
-    }
-
-    /// The files that keep a gate from being checked, sorted.
-    fn unparsed(&self, gate: Gate) -> BTreeSet<&str> {
-        let comparisons = self.comparisons.iter().filter(|_| gate != Gate::NewRequirement);
-        comparisons.flat_map(|comparison| comparison.unparsed.iter().copied()).collect()
-    }
-
-    /// The names that a gate refuses, sorted.
-    fn offenders(&self, gate: Gate) -> Vec<&str> {
-        let mut names = Vec::new();
-        for comparison in &self.comparisons {
-            match gate {
-                Gate::RemovedApi => names.extend(comparison.api.removed.iter().map(String::as_str)),
-                Gate::NewImport => {
-                    names.extend(comparison.import_path.added.iter().map(Import::subject))
-                }
-                Gate::NewRequirement => names.extend(&comparison.new_projects),
-            }
-        }
-        if gate == Gate::RemovedApi {
-            names.extend(&self.removed_projects);
-        }
-        names.sort_unstable();
-        names.dedup();
-        names
     }
 }
 
@@ -163,7 +147,9 @@ impl<'d> Side<'d> {
 }
 
 impl<'d> Comparison<'d> {
-    fn of(old: &'d Distribution, new: &'d Distribution) -> Self {
+    fn of(old: &'d Distribution, new: &'d Distribution, with_patches: bool) -> Self {
+        let (mut old_api, mut new_api) = (Api::of(old), Api::of(new));
+        let files = Files::between(old, new);
         let changes = |list| changes(old, new, list);
         let (before, after) = (installed_with(old), installed_with(new));
         let is_new = |(project, targets): &(&&str, &Targets)| {
@@ -172,6 +158,7 @@ impl<'d> Comparison<'d> {
         Self {
             old: Side::of(old),
             new: Side::of(new),
+            origin: changes(declarations::origin),
             requires_python: changes(declarations::requires_python),
             tags: if old.kind() == new.kind() { changes(declarations::tags) } else { Vec::new() },
             requirements: changes(declarations::requirements),
@@ -180,17 +167,28 @@ impl<'d> Comparison<'d> {
             extra_requirements: changes(declarations::extra_requirements),
             entry_points: changes(declarations::entry_points),
             startup: changes(declarations::startup_lines),
+            new_startup_code: new_startup_code(old, new),
+            side_effects: effects::added(&mut old_api, &mut new_api),
             native: if old.kind() == new.kind() {
                 changes(declarations::binaries)
             } else {
                 Vec::new()
             },
             import_path: ImportPath::between(old, new),
-            api: Names::between(old, new),
-            files: Files::between(old, new),
+            api: Changes::between(&mut old_api, &mut new_api),
+            patches: with_patches.then(|| patch::of(&files, old, new)),
+            files,
             unparsed: newly_unparsed(old, new),
         }
     }
+}
+
+fn new_startup_code<'d>(old: &Distribution, new: &'d Distribution) -> Vec<&'d str> {
+    let before: BTreeSet<&str> = startup(old).iter().map(|it| it.text).collect();
+    let added = startup(new).into_iter().filter(|it| it.runs && !before.contains(it.text));
+    let mut members: Vec<&str> = added.map(|it| it.member).collect();
+    members.dedup();
+    members
 }
 
 /// A file that is as it was has changed nothing, and a test or template offers nothing.
@@ -239,15 +237,5 @@ impl<'d> ImportPath<'d> {
             one.values().filter(|import| !is_shared(import)).cloned().collect()
         };
         Self { added: only_in(&after, &before), removed: only_in(&before, &after) }
-    }
-}
-
-impl Names {
-    fn between(old: &Distribution, new: &Distribution) -> Self {
-        let (old, new) = rayon::join(|| Api::of(old), || Api::of(new));
-        let removed = new.removed_since(&old);
-        let mut unlisted = old.added_since(&new);
-        unlisted.retain(|name| removed.binary_search(name).is_err());
-        Self { removed, unlisted, added: new.added_since(&old) }
     }
 }

@@ -1,10 +1,14 @@
 //! A comparison as titled lists, which text and Markdown both show.
 
 use super::declarations::Change;
+use super::effects::Effect;
 use super::files::File;
+use super::losses::LossKind;
 use super::{Comparison, Diff, Side};
+use crate::api::{Break, BreakKind};
 use crate::archive::limits::show_size;
 use crate::inspect::imports::Import;
+use crate::words::counted;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sign {
@@ -57,19 +61,22 @@ impl Section {
 /// The sections that have something in them.
 pub fn sections(comparison: &Comparison) -> Vec<Section> {
     let Comparison { import_path, api, files, .. } = comparison;
-    let unlisted = |name: &String| line(Sign::Unlisted, name, "may still be importable");
+    let unlisted = |name: &String| line(Sign::Unlisted, name, "may still be there");
     let imports = (import_path.removed.iter().map(|gone| line(Sign::Removed, gone.subject(), "")))
         .chain(import_path.added.iter().map(new_import));
     let names = (api.removed.iter().map(|name| line(Sign::Removed, name, "")))
+        .chain(api.breaks.iter().filter(|it| it.kind != BreakKind::Removed).map(api_break))
         .chain(api.unlisted.iter().map(unlisted))
         .chain(api.added.iter().map(|name| line(Sign::Added, name, "")));
     let files = files.removed.iter().chain(&files.added).chain(&files.changed);
     let all = [
+        ("Licence, authors and URLs", declared(&comparison.origin)),
         ("Requires-Python", declared(&comparison.requires_python)),
         ("Tags", declared(&comparison.tags)),
         ("Requirements", declared(&comparison.requirements)),
         ("Third-party modules on the import path", imports.collect()),
         ("Start-up", declared(&comparison.startup)),
+        ("Side effects of importing", comparison.side_effects.iter().map(effect).collect()),
         ("Native code", declared(&comparison.native)),
         ("Entry points", declared(&comparison.entry_points)),
         ("Extras", declared(&comparison.extras)),
@@ -87,6 +94,29 @@ pub fn unpaired(diff: &Diff) -> Option<Section> {
     let removed = diff.removed.iter().map(artifact(Sign::Removed));
     let lines: Vec<Line> = removed.chain(diff.added.iter().map(artifact(Sign::Added))).collect();
     (!lines.is_empty()).then_some(Section { title: "Artifacts with no counterpart", lines })
+}
+
+/// The losses that no comparison of two artifacts shows as such, if there are any.
+pub fn losses(diff: &Diff) -> Option<Section> {
+    let shown =
+        diff.losses.iter().filter(|it| matches!(it.kind, LossKind::NativeCode | LossKind::Wheel));
+    let mut lines: Vec<Line> =
+        shown.map(|it| line(Sign::Removed, it.project, &it.description)).collect();
+    lines.dedup();
+    (!lines.is_empty()).then_some(Section { title: "Native code and wheels", lines })
+}
+
+fn api_break(found: &Break) -> Line {
+    let also = match found.also.len() {
+        0 => String::new(),
+        count => format!(" (and under {})", counted(count, "more name")),
+    };
+    line(Sign::Changed, &found.name, format!("{}{also}", found.description))
+}
+
+fn effect(effect: &Effect) -> Line {
+    let note = format!("{}:{}, {}", effect.member, effect.line, effect.description());
+    line(Sign::Added, &effect.call, note)
 }
 
 fn line(sign: Sign, text: &str, note: impl Into<String>) -> Line {

@@ -1,8 +1,9 @@
 //! Which old artifact each new one is held against.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::wheels;
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 
@@ -76,17 +77,8 @@ fn likeness(old: &Distribution, new: &Distribution) -> Likeness {
         (Kind::Sdist, Kind::Sdist) => Likeness::SameTags,
         (Kind::Sdist, _) | (_, Kind::Sdist) => Likeness::None,
         _ if old_tags == new_tags => Likeness::SameTags,
-        _ if platforms(old).is_disjoint(&platforms(new)) => Likeness::BothWheels,
+        _ if !wheels::likeness(old_tags, new_tags).0 => Likeness::BothWheels,
         _ if shares_python => Likeness::SameTarget,
         _ => Likeness::SamePlatform,
     }
-}
-
-/// Platform tags without the system's version: `manylinux x86_64`, `macosx arm64`.
-fn platforms(dist: &Distribution) -> BTreeSet<(&str, &str)> {
-    let is_version = |c: char| c.is_ascii_digit() || c == '_';
-    let tags = dist.artifact.spec.tags.iter().map(|tag| tag.platform.as_str());
-    tags.map(|platform| platform.split_at(platform.find(is_version).unwrap_or(platform.len())))
-        .map(|(system, rest)| (system, rest.trim_start_matches(is_version)))
-        .collect()
 }

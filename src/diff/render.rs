@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use clap::ValueEnum;
 
 use super::outline::{self, Line, Section, Sign, resized};
+use super::patch::Patch;
 use super::{Comparison, Diff, Gate};
 use crate::inspect::text::{self, aligned, short};
 use crate::report::escape::{markdown, plain};
@@ -21,6 +22,7 @@ pub trait Markup {
     fn remark(&self, text: &str, out: &mut dyn Write) -> io::Result<()>;
     /// Each group of lines comes with how many more there are like it.
     fn list(&self, section: &Section, groups: &[Group], out: &mut dyn Write) -> io::Result<()>;
+    fn patch(&self, patch: &Patch, out: &mut dyn Write) -> io::Result<()>;
     fn verdict(&self, passed: bool, text: &str, out: &mut dyn Write) -> io::Result<()>;
 }
 
@@ -41,6 +43,7 @@ pub fn write(
     };
     for project in diff.comparisons.chunk_by(|a, b| a.new.name == b.new.name) {
         let mut shown: Vec<Section> = Vec::new();
+        let mut patched: Vec<&Patch> = Vec::new();
         for comparison in project {
             write_heading(comparison, markup, out)?;
             let sections = outline::sections(comparison);
@@ -55,11 +58,18 @@ pub fn write(
             }
             fresh.iter().try_for_each(|section| list(section, out))?;
             shown.extend(fresh);
+            let mut patches: Vec<&Patch> = comparison.patches.iter().flatten().collect();
+            patches.retain(|patch| !patched.contains(patch));
+            patches.iter().try_for_each(|patch| markup.patch(patch, out))?;
+            patched.extend(patches);
             writeln!(out)?;
         }
     }
-    if let Some(section) = outline::unpaired(diff) {
-        markup.heading("Not compared", out)?;
+    for (heading, section) in
+        [("Lost", outline::losses(diff)), ("Not compared", outline::unpaired(diff))]
+    {
+        let Some(section) = section else { continue };
+        markup.heading(heading, out)?;
         list(&section, out)?;
         writeln!(out)?;
     }
@@ -102,7 +112,7 @@ fn write_verdict(
     let name =
         gate.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
     let unparsed = diff.unparsed(gate);
-    match &diff.offenders(gate)[..] {
+    match &Vec::from_iter(diff.offenders(gate))[..] {
         [] if !unparsed.is_empty() => {
             let why = format!("{name} cannot be checked: {} cannot be parsed", listed(unparsed));
             markup.verdict(false, &why, out)
@@ -135,6 +145,20 @@ impl Markup for Terminal {
                 0 => Ok(()),
                 _ => writeln!(out, "    {}", text::more(*more)),
             }
+        })
+    }
+
+    fn patch(&self, patch: &Patch, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "\n{BOLD}=== {}{BOLD:#}", plain(&patch.path))?;
+        patch.omitted.iter().try_for_each(|why| writeln!(out, "not shown: {why}"))?;
+        patch.lines.iter().try_for_each(|line| {
+            let style = match line.chars().next() {
+                Some('-') => AnsiColor::Red.on_default(),
+                Some('+') => AnsiColor::Green.on_default(),
+                Some('@') => DIM,
+                _ => Style::new(),
+            };
+            writeln!(out, "{style}{}{style:#}", plain(line))
         })
     }
 
@@ -187,6 +211,19 @@ impl Markup for Markdown {
             }
         }
         Ok(())
+    }
+
+    fn patch(&self, patch: &Patch, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "\n### {}\n", markdown(&format!("`{}`", patch.path)))?;
+        if let Some(why) = &patch.omitted {
+            return writeln!(out, "Not shown: {why}.");
+        }
+        // Only a fence at least as long as this one ends the block.
+        let runs = patch.lines.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len);
+        let fence = "`".repeat(runs.max().unwrap_or(0).max(2) + 1);
+        writeln!(out, "{fence}diff")?;
+        patch.lines.iter().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
+        writeln!(out, "{fence}")
     }
 
     fn verdict(&self, passed: bool, text: &str, out: &mut dyn Write) -> io::Result<()> {

@@ -20,7 +20,8 @@ mod trace;
 pub use self::catalog::{Catalog, Evidence, Provider};
 pub use self::dependencies::{Dependencies, Need, Provision};
 pub use self::execute::{
-    ClassInfo, Definition, Entry, Inspector, ModuleNames, Parameter, Presence, Provenance,
+    ClassId, ClassInfo, ClassMember, Definition, EffectKind, Entry, Inspector, ModuleNames,
+    Parameter, Presence, Provenance, SideEffect, Signature,
 };
 pub use self::graph::{Edge, Graph, Head, Node};
 pub use self::hooks::is_explained_nearby;

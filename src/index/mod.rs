@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use self::cache::Cache;
+pub use self::cache::hex;
 pub use self::error::IndexError;
 use self::error::Result;
 pub use self::http::CONNECTIONS;

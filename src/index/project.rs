@@ -40,7 +40,7 @@ pub struct File {
     /// What its `Requires-Python` allows.
     pub pythons: Targets,
     /// Empty for an sdist.
-    tags: Vec<Tag>,
+    pub tags: Vec<Tag>,
     page: Arc<Url>,
     address: String,
 }

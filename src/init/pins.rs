@@ -106,10 +106,7 @@ impl<'r> Pins<'r> {
 
         let versions = run.distributions.iter().map(|dist| &dist.artifact.spec.version);
         let lockstep = owns.len() > 1 && versions.collect::<BTreeSet<_>>().len() == 1;
-        let is_private = |dist: &&Distribution| {
-            let mut classifiers = dist.metadata().into_iter().flat_map(|it| &it.classifiers);
-            classifiers.any(|classifier| classifier.starts_with("Private ::"))
-        };
+        let is_private = |dist: &&Distribution| dist.metadata().is_some_and(|it| it.is_private());
         let private = run.distributions.iter().filter(is_private).map(|it| it.name()).collect();
         Self { namespaces, owns, private, lockstep }
     }

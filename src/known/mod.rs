@@ -5,6 +5,7 @@
 mod conventions;
 pub mod platforms;
 mod role;
+mod stdlib_bases;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ pub use role::{
     Position, Role, is_fixture, is_named_as_made_up, is_named_for, is_template_folder,
     role_of_installed, role_of_member, role_of_module,
 };
+pub use stdlib_bases::StdlibBase;
 pub use unimported::{bundled_by, needs_no_import, stubs_target};
 
 use crate::packaging::Version;

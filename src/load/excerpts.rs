@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::texts::member_path;
 use super::{Artifact, Input};
 use crate::archive::{self, Contents, Entry, Visitor, Want};
 use crate::member::Kind;
@@ -15,23 +16,21 @@ struct LineReader<'a> {
     wanted: &'a Lines,
 }
 
-impl LineReader<'_> {
-    fn member<'e>(&self, entry: &'e Entry) -> &'e str {
-        let below_top = entry.path.split_once('/').filter(|_| self.kind == Kind::Sdist);
-        below_top.map_or(&entry.path, |(_, rest)| rest)
-    }
-}
-
 impl Visitor for LineReader<'_> {
     type Facts = Option<BTreeMap<u32, String>>;
 
     fn want(&self, entry: &Entry) -> Want {
-        if self.wanted.contains_key(self.member(entry)) { Want::Whole } else { Want::Skip }
+        if self.wanted.contains_key(member_path(self.kind, entry)) {
+            Want::Whole
+        } else {
+            Want::Skip
+        }
     }
 
     fn visit(&self, entry: &Entry, contents: Contents<'_>) -> Self::Facts {
         let Contents::Whole(bytes) = contents else { return None };
-        let (wanted, decoded) = (self.wanted.get(self.member(entry))?, python::decode(bytes).ok()?);
+        let (wanted, decoded) =
+            (self.wanted.get(member_path(self.kind, entry))?, python::decode(bytes).ok()?);
         let lines =
             (1..).zip(decoded.text.lines()).filter(|(number, _)| wanted.contains_key(number));
         Some(lines.map(|(number, text)| (number, python::excerpt(text).to_owned())).collect())
@@ -46,7 +45,7 @@ impl Artifact {
         let listing = input.and_then(|input| archive::read(&self.path, input.format, &reader).ok());
         let files = listing.into_iter().flat_map(|listing| listing.files);
         files
-            .filter_map(|(entry, lines)| Some((reader.member(&entry).to_owned(), lines??)))
+            .filter_map(|(entry, lines)| Some((member_path(self.kind, &entry).to_owned(), lines??)))
             .collect()
     }
 }

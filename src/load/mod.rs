@@ -7,6 +7,7 @@ pub mod excerpts;
 mod partial;
 mod plan;
 pub mod source_tree;
+mod texts;
 pub mod versions;
 
 use std::path::PathBuf;

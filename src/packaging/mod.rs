@@ -33,5 +33,5 @@ pub use spec::{Spec, is_document};
 pub use specifier::Specifiers;
 pub use tags::{Impossibility, Tag};
 pub(crate) use text::clip;
-pub use version::{StatedVersion, Version};
+pub use version::{Bump, StatedVersion, Version};
 pub use wheel::SCHEMES;

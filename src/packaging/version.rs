@@ -16,6 +16,24 @@ pub struct Version {
     huge: Vec<(usize, String)>,
 }
 
+/// Which number a version has raised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bump {
+    Patch,
+    Minor,
+    Major,
+}
+
+impl Bump {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Patch => "patch",
+            Self::Minor => "minor",
+            Self::Major => "major",
+        }
+    }
+}
+
 impl Version {
     /// A final release such as `3.13.1`. Takes at least one number.
     pub(super) fn final_release<const N: usize>(numbers: [u64; N]) -> Self {
@@ -42,6 +60,17 @@ impl Version {
     /// Development releases count too.
     pub fn is_prerelease(&self) -> bool {
         self.parsed.any_prerelease()
+    }
+
+    /// Below 1.0, the minor number counts as the major.
+    pub fn bump_from(&self, earlier: &Self) -> Bump {
+        if self.shares_prefix(earlier, 2) {
+            Bump::Patch
+        } else if self.shares_prefix(earlier, 1) && self.release().first() != Some(&0) {
+            Bump::Minor
+        } else {
+            Bump::Major
+        }
     }
 
     pub(super) fn is_post(&self) -> bool {

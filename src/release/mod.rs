@@ -2,10 +2,13 @@
 
 mod checksums;
 mod previous;
+mod published;
 
 use std::collections::BTreeSet;
 
 pub use self::checksums::Checksums;
+pub use self::previous::Previous;
+pub use self::published::{Histories, histories, is_private};
 use crate::findings::{FindingCollector, Item, Outcome, Selection, Status};
 use crate::model::Run;
 use crate::policy::Level;
@@ -19,7 +22,7 @@ pub struct Given {
     pub tag: Option<Tag>,
     /// Its path and its text.
     pub changelog: Option<(String, String)>,
-    pub previous: Option<Run>,
+    pub previous: Previous,
 }
 
 pub struct Checklist<'a, 'r> {
@@ -80,10 +83,7 @@ impl Checklist<'_, '_> {
                 "the code states the version being released".to_owned()
             }));
         }
-        match &given.previous {
-            Some(previous) => items.extend(self.against_previous(projects, previous)?),
-            None => items.push(skipped("previous release", "no --previous was given")),
-        }
+        items.extend(self.against_previous(projects, &given.previous)?);
         Ok(items)
     }
 

@@ -1,35 +1,59 @@
-//! `--previous`: the version has gone up, and what has vanished.
+//! The items about the previous release: the version has gone up, and nothing is lost.
 
 use super::Checklist;
-use crate::api::Api;
+use super::published::{Histories, History, is_private};
+use crate::api::{Api, Changes};
+use crate::diff::losses::{LossKind, Releases};
 use crate::findings::{Item, Status};
 use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::rules::release::checklist::item;
+use crate::rules::release::regression::{self, Promise};
 use crate::rules::release::{Project, version_mismatch};
 use crate::rules::{Report, files};
+use crate::words::listed;
+
+/// What is known of earlier releases.
+pub struct Previous {
+    /// The files of `--previous`, or those from the index.
+    pub run: Run,
+    pub is_given: bool,
+    /// Or why the index was not asked.
+    pub histories: Result<Histories, &'static str>,
+}
 
 impl Checklist<'_, '_> {
     pub(super) fn against_previous(
         &mut self,
         projects: &[Project<'_>],
-        previous: &Run,
+        previous: &Previous,
     ) -> anyhow::Result<Vec<Item>> {
-        if let Some(dist) = previous.distributions.iter().find(|dist| !dist.artifact.readable) {
+        if let Some(dist) = previous.run.distributions.iter().find(|dist| !dist.artifact.readable) {
             let why = dist.artifact.defects.first().map(ToString::to_string).unwrap_or_default();
             anyhow::bail!("cannot read the previous {}: {why}", dist.artifact.path.display());
         }
-        let earlier = Project::all(previous, None);
+        if let (false, Err(why)) = (previous.is_given, &previous.histories) {
+            return Ok(vec![item("previous release", Status::Skipped, *why)]);
+        }
+        let earlier = Project::all(&previous.run, None);
         let before = |project: &Project<'_>| earlier.iter().find(|old| old.name == project.name);
         anyhow::ensure!(
-            projects.iter().any(|project| before(project).is_some()),
+            !previous.is_given || projects.iter().any(|project| before(project).is_some()),
             "--previous has no file of any distribution of this release"
         );
         let mut items = Vec::new();
         for project in projects {
+            let history = previous.histories.as_ref().ok().and_then(|it| it.get(project.name));
+            items.extend(history.map(|history| self.publication(project, history)));
             let name = format!("previous release of {}", project.name);
             let Some(old) = before(project) else {
-                items.push(item(name, Status::Skipped, "--previous has no file of it"));
+                let why = match history {
+                    _ if previous.is_given => "--previous has no file of it",
+                    Some(_) => "this is a first release: the index has no final version below it",
+                    None if is_private(project) => "it is marked as private",
+                    None => "its version is not valid",
+                };
+                items.push(item(name, Status::Skipped, why));
                 continue;
             };
             items.push(self.item(&name, &version_mismatch::RULE, |report| {
@@ -37,63 +61,79 @@ impl Checklist<'_, '_> {
                 let [old, new] = [old, project].map(|it| &it.files[0].1.artifact.spec.version);
                 format!("the version went up from {old} to {new}")
             }));
-            items.push(vanished(old, project));
-            self.find_lost_files(old, project);
+            items.push(self.regressions(old, project, history));
         }
         Ok(items)
     }
 
-    /// The findings count in the checklist's first item, with the rest of their rule's.
-    fn find_lost_files(&mut self, old: &Project<'_>, new: &Project<'_>) {
-        let Some((old, wheel)) = most_alike(old, new) else { return };
-        let index = new.files.iter().find(|(_, dist)| std::ptr::eq(*dist, wheel)).map(|it| it.0);
-        if wheel.kind() == Kind::Wheel {
+    fn publication(&mut self, project: &Project<'_>, history: &History) -> Item {
+        self.item(&format!("publication of {}", project.name), &regression::RULE, |report| {
+            // An allow entry is for a comparison, which may yet be skipped.
+            report.inapplicable();
+            let Some(standings) = &history.standings else {
+                return "this version is not on the index yet".to_owned();
+            };
+            regression::republished(project, standings, report);
+            "the index has these very files already".to_owned()
+        })
+    }
+
+    fn regressions<'d>(
+        &mut self,
+        old: &Project<'d>,
+        new: &Project<'d>,
+        history: Option<&History>,
+    ) -> Item {
+        let name = format!("public names of {}", new.name);
+        let readable = |project: &Project<'d>| -> Vec<&'d Distribution> {
+            project.files.iter().map(|it| it.1).filter(|it| it.artifact.readable).collect()
+        };
+        let published = history.map_or(&[][..], |it| &it.tags);
+        let releases = Releases { old: &readable(old), new: &readable(new), published };
+        let Some(((before, after), (from, to))) =
+            releases.most_alike().zip(old.version.as_ref().zip(new.version.as_ref()))
+        else {
+            return item(name, Status::Skipped, "no modules or versions were found to compare");
+        };
+        let place = |dist| new.files.iter().find(|it| std::ptr::eq(it.1, dist)).map(|it| it.0);
+        // These count in the checklist's first item, with the rest of their rule's.
+        if after.kind() == Kind::Wheel {
             let mut report = Report::default();
-            report.about(index).extend(files::lost::since(wheel, old));
-            self.judge.add(&files::RULE, index, report);
+            report.about(place(after)).extend(files::lost::since(after, before));
+            self.judge.add(&files::RULE, place(after), report);
         }
+        let promise = Promise::new(from, to, self.run.policy.release.versioning);
+        self.item(&name, &regression::RULE, |report| {
+            let (losses, mut subjects) = (releases.losses(), Vec::new());
+            for loss in &losses {
+                report.about(place(loss.dist)).extend(promise.loss(loss));
+                subjects.push(loss.subject.as_str());
+            }
+            let changes = Changes::between(&mut Api::of(before), &mut Api::of(after));
+            let is_native = |name| {
+                losses.iter().any(|it| it.kind == LossKind::NativeCode && it.subject == name)
+            };
+            // What an sdist installs may be a guess.
+            let is_guessed = !before.layout.known || !after.layout.known || after.layout.open;
+            for breaks in changes.breaks.chunk_by(|a, b| a.name == b.name) {
+                let problem =
+                    promise.api_break(after, breaks).filter(|_| !is_native(&*breaks[0].name));
+                report.about(place(after)).extend(problem.map(|it| it.doubtful_if(is_guessed)));
+                subjects.push(&breaks[0].name);
+            }
+            summary(&subjects, &changes.unlisted)
+        })
     }
 }
 
-/// A list for the release notes. Only the maintainer knows what was meant to go, so it never fails.
-fn vanished(old: &Project<'_>, new: &Project<'_>) -> Item {
-    let name = format!("public names of {}", new.name);
-    let Some((old, new)) = most_alike(old, new) else {
-        return item(name, Status::Skipped, "no modules were found to compare");
+/// For a release that passes. The first list is whole, for the release notes.
+fn summary(broken: &[&str], unlisted: &[String]) -> String {
+    let broken = match broken {
+        [] => "nothing is lost or broken".to_owned(),
+        names => format!("a major release may lose or break these: {}", names.join(", ")),
     };
-    let gone = Api::of(new).removed_since(&Api::of(old));
-    let (modules, names): (Vec<_>, Vec<_>) =
-        gone.into_iter().partition(|it| old.modules.find(it).is_some());
-    let entries = old.entry_points.iter().filter(|entry| {
-        !new.entry_points.iter().any(|it| (&it.group, &it.name) == (&entry.group, &entry.name))
-    });
-    let entries = entries.map(|entry| format!("{} ({})", entry.name, entry.group)).collect();
-    let lists = [("modules", modules), ("entry points", entries), ("names", names)];
-    let lists = lists.iter().filter(|(_, list)| !list.is_empty());
-    let lists: Vec<String> =
-        lists.map(|(kind, list)| format!("{kind} {}", list.join(", "))).collect();
-    match lists.is_empty() {
-        true => item(name, Status::Passed, "none vanished"),
-        false => item(name, Status::Passed, format!("these vanished: {}", lists.join("; "))),
+    match unlisted {
+        [] => broken,
+        names => format!("{broken}; no longer listed, but perhaps still there: {}", listed(names)),
     }
-}
-
-/// Wheels for one platform if there are such, since another's may hold other modules.
-fn most_alike<'r>(
-    old: &Project<'r>,
-    new: &Project<'r>,
-) -> Option<(&'r Distribution, &'r Distribution)> {
-    let tells = |dist: &&Distribution| {
-        dist.artifact.readable && (dist.kind() == Kind::Wheel || !dist.modules.is_empty())
-    };
-    let files = |project: &Project<'r>| -> Vec<&'r Distribution> {
-        project.files.iter().map(|(_, dist)| *dist).filter(tells).collect()
-    };
-    let (old, new) = (files(old), files(new));
-    let pairs = old.iter().flat_map(|&old| new.iter().map(move |&new| (old, new)));
-    pairs.max_by_key(|(old, new)| {
-        let [a, b] =
-            [old, new].map(|dist| dist.artifact.spec.tags.first().map(|tag| &tag.platform));
-        (old.kind() == new.kind(), new.kind() == Kind::Wheel, a == b, old.targets == new.targets)
-    })
 }

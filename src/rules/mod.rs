@@ -81,6 +81,7 @@ const RULES: &[&Rule] = &[
     &release::wheel_mismatch::RULE,
     &release::release_set::RULE,
     &release::version_mismatch::RULE,
+    &release::regression::RULE,
     &release::smoke_failure::RULE,
     &exceptions::RULE,
 ];

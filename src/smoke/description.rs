@@ -16,7 +16,7 @@ pub fn needs_rendering(dist: &Distribution) -> bool {
         let kind = metadata.value("Description-Content-Type").unwrap_or("text/x-rst");
         metadata.has_description()
             && kind.to_ascii_lowercase().starts_with("text/x-rst")
-            && !metadata.classifiers.iter().any(|it| it.starts_with("Private ::"))
+            && !metadata.is_private()
     })
 }
 

@@ -122,6 +122,7 @@ fn no_command_repeats_a_credential_from_an_artifact() {
         "inspect --graph mermaid",
         "inspect --html report",
         "diff old dist --all",
+        "diff old dist --patch",
         "diff old dist --format markdown",
         "diff old dist --format json",
         "init --baseline --strict",

@@ -180,6 +180,7 @@ fn only_a_gate_makes_a_change_fail() {
             assert_eq!(code(&format!("new new --fail-on {gate}")), 0, "{gate}");
         }
     }
+    assert_eq!(workspace.run("diff old new --fail-on lost-extra").code, 1);
     assert!(workspace.run("diff new new").stdout.contains("No differences."));
 }
 
@@ -201,7 +202,6 @@ fn a_wider_marker_or_an_implied_extra_is_a_new_requirement() {
 fn a_name_that_is_gone_is_removed() {
     for (old, new, removed) in [
         ("def a(): pass", "", "acme.a"),
-        ("__all__ = ['a']\na = 1", "__all__ = []\na = 1", "acme.a"),
         ("from ._b import *\n--- acme/_b.py\na = 1", "from ._b import *\n--- acme/_b.py", "acme.a"),
         ("from ._b import a\n--- acme/_b.py\na = 1", "--- acme/_b.py\na = 1", "acme.a"),
         ("--- acme/b/__init__.py\na = 1\n--- acme/b/c.py", "", "acme.b"),
@@ -231,7 +231,7 @@ fn a_name_that_can_still_be_imported_is_not_removed() {
 #[test]
 fn a_name_that_may_be_made_at_run_time_is_unlisted() {
     let changes = api("def a(): pass", "def __getattr__(name): pass");
-    assert_eq!(changes, json!({"removed": [], "unlisted": ["acme.a"], "added": []}));
+    assert_eq!(changes, json!({"removed": [], "unlisted": ["acme.a"], "added": [], "breaks": []}));
 }
 
 #[test]
@@ -317,6 +317,29 @@ fn long_lists_are_cut_unless_all_is_asked_for() {
         format!("=== old/acme-1.0-py3-none-any.whl\n=== new/acme-1.0-py3-none-any.whl\n{files}");
     assert!(report(&text, "").contains("and 18 more"));
     assert_eq!(report(&text, "--all").matches("+ acme/").count(), 30);
+}
+
+#[test]
+fn a_reviewer_sees_the_origin_and_the_changed_lines() {
+    let side = |folder, licence, last| {
+        format!(
+            "=== {folder}/acme-1.0-py3-none-any.whl\nLicense: {licence}\nAuthor: A\n\
+             --- acme.py\na = 1\n{last}\n--- acme.bin (hex)\n00{:02x}\n",
+            last.len()
+        )
+    };
+    let text = side("old", "MIT", "b = 2") + &side("new", "BUSL", "# ```\x1b");
+    let shown = report(&text, "--patch --fail-on changed-origin");
+    for part in [
+        "~ License: MIT  → License: BUSL",
+        "=== acme.py\n@@ -1,2 +1,2 @@\n a = 1\n-b = 2\n+# ```\\u{1b}",
+        "=== acme.bin\nnot shown: it is not text",
+        "failed: changed-origin: `License`",
+    ] {
+        assert!(shown.contains(part), "{part}\n{shown}");
+    }
+    assert!(report(&text, "--patch --format markdown").contains("````diff\n@@"));
+    assert!(!report(&text, "").contains("@@"));
 }
 
 #[test]

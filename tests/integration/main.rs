@@ -1,6 +1,7 @@
 //! The tests of the binary, as one program so that it is linked once.
 #![allow(clippy::unwrap_used)]
 
+mod api_changes;
 mod archive;
 mod cases;
 mod cli;
@@ -21,6 +22,7 @@ mod native;
 mod oracle;
 mod overwrites;
 mod policy;
+mod previous;
 mod release;
 mod requirement_range;
 mod smoke;

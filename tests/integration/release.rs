@@ -76,10 +76,9 @@ fn a_crossing_that_check_finds_too_is_one_finding() {
 fn what_vanished_since_the_previous_release_is_listed() {
     let old = "=== old/acme-1.0-py3-none-any.whl\n--- acme.py\ndef kept(): ...\ndef lost(): ...
 --- acme_extra.py\n--- ~/entry_points.txt\n[console_scripts]\nacme = acme:lost\n";
-    let workspace = Workspace::new(&(pair("dist", "acme", "1.1", "def kept(): ...") + old));
+    let workspace = Workspace::new(&(pair("dist", "acme", "2.0", "def kept(): ...") + old));
     let ran = release(&workspace, "--no-smoke --previous old");
-    ran.expect(0, &[])
-        .says("modules acme_extra; entry points acme (console_scripts); names acme.lost");
+    ran.expect(0, &[]).says("these: acme, acme.lost, acme_extra");
 
     workspace.write("bad/acme-0.9-py3-none-any.whl", "");
     release(&workspace, "--previous bad").is_wrong_run("cannot read the previous");

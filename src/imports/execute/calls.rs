@@ -169,6 +169,7 @@ impl<'d> Executor<'d> {
         arguments: Arguments,
         called: Option<Symbol>,
     ) -> Value {
+        self.note_side_effect(callee, &arguments, called);
         match callee {
             Value::Either(_) => {
                 self.each(callee, &mut |it, callee| it.call(callee, arguments.clone(), called))

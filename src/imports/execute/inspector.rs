@@ -2,16 +2,16 @@
 
 use super::Executor;
 use super::attributes::Access;
-use super::values::{Base, Binding, ClassId, Descriptor, FunctionId, Origin, Value};
+use super::values::{Binding, ClassId, Descriptor, FunctionId, Origin, Value};
 use crate::dotted;
 use crate::imports::flow::Flow;
 use crate::model::{Distribution, ModuleId};
 use crate::python::Name;
-use crate::python::program::{ParameterKind, Traits};
+use crate::python::program::{Op, ParameterKind, Traits};
 use crate::targets::{Python, Targets};
 
 /// Runs only the modules that it is asked about, and those that they import.
-pub struct Inspector<'d>(Executor<'d>);
+pub struct Inspector<'d>(pub(super) Executor<'d>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -60,14 +60,12 @@ pub enum Definition {
     Module(ModuleId),
     /// For [`Inspector::class`].
     Class(ClassId),
-    Function {
-        /// `None` where a decorator has put another function in its place.
-        parameters: Option<Vec<Parameter>>,
-        is_async: bool,
-        /// It is a method whose first parameter Python fills.
-        is_bound: bool,
-    },
+    /// With no signature where a decorator may have changed how it is called.
+    Function(Option<Signature>),
+    /// A literal other than `None`, or a collection.
+    Constant,
     Property,
+    /// Any other object, or one that cannot be told.
     Value,
     /// It comes from the standard library or another project.
     Foreign,
@@ -80,15 +78,19 @@ pub struct Parameter {
     pub has_default: bool,
 }
 
-pub struct ClassInfo {
-    /// Dotted, where it is defined.
-    pub name: Name,
-    /// The dotted names of all its bases that are known, nearest first.
-    pub bases: Vec<Name>,
-    /// Its own and those that it inherits within the distribution, sorted by name.
-    pub members: Vec<Entry>,
-    /// It may have members that are not listed.
-    pub is_open: bool,
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    /// Less the one that Python fills for a method.
+    pub parameters: Vec<Parameter>,
+    pub is_async: bool,
+    /// The module and line of the definition.
+    pub place: Option<(ModuleId, u32)>,
+}
+
+impl Definition {
+    pub fn into_signature(self) -> Option<Signature> {
+        if let Self::Function(signature) = self { signature } else { None }
+    }
 }
 
 impl<'d> Inspector<'d> {
@@ -96,12 +98,18 @@ impl<'d> Inspector<'d> {
         Self(Executor::new(dist, &dist.imports.resolutions, &dist.imports.supply))
     }
 
+    /// Makes it keep the [side effects](Self::side_effects) of all that runs from now on.
+    pub fn noting_side_effects(mut self) -> Self {
+        self.0.side_effects = Some(Default::default());
+        self
+    }
+
     /// The modules that had to run and whose source had not been read.
     pub fn unread(&self) -> &[ModuleId] {
         &self.0.unread
     }
 
-    fn import(&mut self, module: ModuleId) {
+    pub(super) fn import(&mut self, module: ModuleId) {
         self.0.quietly(|executor| executor.load_with_parents(module));
     }
 
@@ -172,52 +180,39 @@ impl<'d> Inspector<'d> {
             (listed.map(|(name, _)| executor.heap.text(name).into()).collect(), has_more)
         });
         let names = executor.heap[scope].names.iter();
-        let mut entries: Vec<Entry> = names
-            .filter_map(|(&name, it)| self.entry(executor.heap.text(name), it, false))
-            .collect();
+        let mut entries: Vec<Entry> =
+            names.filter_map(|(&name, it)| self.entry(executor.heap.text(name), it)).collect();
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         let is_open =
             is_lazy || executor.heap[scope].opened_at.is_some() || state.completes.is_empty();
         ModuleNames { entries, exports, is_open, is_lazy }
     }
 
-    pub fn class(&self, id: ClassId) -> ClassInfo {
-        let (executor, heap) = (&self.0, &self.0.heap);
-        let mut info = ClassInfo {
-            name: executor.class_name(id),
-            bases: Vec::new(),
-            members: Vec::new(),
-            is_open: heap[id].is_remade,
-        };
-        for base in heap[id].order.iter() {
-            match *base {
-                Base::Own(class) => {
-                    let scope = &heap[heap[class].scope];
-                    info.bases.extend((class != id).then(|| executor.class_name(class)));
-                    info.members.extend(
-                        scope
-                            .names
-                            .iter()
-                            .filter_map(|(&name, it)| self.entry(heap.text(name), it, true)),
-                    );
-                    info.is_open |= scope.opened_at.is_some();
-                }
-                Base::Stdlib(name) | Base::Foreign(Some(name)) => {
-                    info.bases.push(heap.text(name).into());
-                    info.is_open |= !super::classes::is_bare_base(heap.text(name));
-                }
-                Base::Foreign(None) => {}
-            }
-        }
-        info.members.sort_by(|a, b| a.name.cmp(&b.name));
-        info.members.dedup_by(|later, first| later.name == first.name);
-        info
+    /// What `from module import name` gives, and where it may work.
+    pub fn look_up(&mut self, module: ModuleId, name: &str) -> (Definition, Targets) {
+        self.import(module);
+        let (name, all) = (self.0.heap.symbol(name.to_owned()), self.0.dist.targets);
+        let found = self.0.quietly(|it| Some(it.find_in_module(module, name, Access::Question)));
+        found.map_or((Definition::Value, all), |found| {
+            let on = (found.has.possible.plain | found.has.possible.full) & all;
+            (self.definition(found.value, false), on)
+        })
     }
 
-    fn entry(&self, name: &str, binding: &Binding, is_member: bool) -> Option<Entry> {
+    /// Dotted, where it is defined.
+    pub fn class_name(&self, id: ClassId) -> Name {
+        self.0.class_name(id)
+    }
+
+    pub(super) fn bound_on(&self, binding: &Binding) -> Targets {
+        let possible = self.0.heap[binding.bound].possible;
+        (possible.plain | possible.full) & self.0.dist.targets
+    }
+
+    fn entry(&self, name: &str, binding: &Binding) -> Option<Entry> {
         let provenance = match binding.origin {
             Origin::Submodule | Origin::Unlisted => return None,
-            _ if !self.0.heap[binding.bound].possible.intersects(self.0.all) => return None,
+            _ if self.bound_on(binding).is_empty() => return None,
             Origin::Assigned | Origin::Decorated | Origin::Declared => Provenance::Defined,
             Origin::Imported => Provenance::Imported,
             Origin::Taken(from) => Provenance::Taken(from.map(|id| id as usize)),
@@ -227,47 +222,88 @@ impl<'d> Inspector<'d> {
         };
         Some(Entry {
             name: name.into(),
-            definition: self.definition(binding.value, is_member),
+            definition: self.definition(binding.value, false),
             provenance,
         })
     }
 
-    fn definition(&self, value: Value, is_member: bool) -> Definition {
-        match value {
+    /// Of a value's alternatives, that for the newest Python with all requirements installed.
+    pub(super) fn usual(&self, mut value: Value) -> Value {
+        let all = self.0.all.full;
+        let newest = all.pythons().next_back().map_or(all, |it| all & Targets::python(it));
+        let usual = newest.platforms().next().map_or(newest, |it| newest & Targets::platform(it));
+        while let Value::Either(id) = value {
+            let either = self.0.heap[id];
+            value = if either.on.full.intersects(usual) { either.then } else { either.otherwise };
+        }
+        value
+    }
+
+    pub(super) fn definition(&self, value: Value, is_member: bool) -> Definition {
+        let function = |id, is_bound| Definition::Function(self.signature(id, is_bound));
+        match self.usual(value) {
             Value::Module(id) => Definition::Module(id as usize),
             Value::Class(id) | Value::DecoratedClass(id) => Definition::Class(id),
-            Value::Function(id) | Value::DecoratedFunction(id) => self.function(id, is_member),
+            Value::Function(id) => function(id, is_member),
+            Value::DecoratedFunction(_) => Definition::Function(None),
             Value::Descriptor(Descriptor::Property, _) => Definition::Property,
-            Value::Descriptor(kind, id) => self.function(id, kind == Descriptor::Class),
+            Value::Descriptor(kind, id) => function(id, kind == Descriptor::Class),
             Value::Stdlib(_) | Value::Outside(_) => Definition::Foreign,
-            Value::Either(id) => {
-                let either = self.0.heap[id];
-                let newest = if either.on.full.intersects(self.0.all.full) {
-                    either.then
-                } else {
-                    either.otherwise
-                };
-                self.definition(newest, is_member)
+            Value::Bool(_) | Value::Int(_) | Value::Text(_) | Value::Collection(_) => {
+                Definition::Constant
             }
             _ => Definition::Value,
         }
     }
 
-    fn function(&self, id: FunctionId, is_bound: bool) -> Definition {
+    /// A function, then each one that it wraps.
+    pub(super) fn unwrapped(&self, id: FunctionId) -> impl Iterator<Item = FunctionId> {
+        std::iter::successors(Some(id), |&id| self.0.heap[id].wraps).take(16)
+    }
+
+    fn signature(&self, id: FunctionId, is_bound: bool) -> Option<Signature> {
         let heap = &self.0.heap;
-        let original = std::iter::successors(Some(id), |&id| heap[id].wraps).take(16).last();
-        let function = &heap[original.unwrap_or(id)];
-        let program = self.0.program_of(function.module);
-        let parameters = program.parameters_of(function.definition).iter().map(|it| Parameter {
+        let original = self.unwrapped(id).find(|&id| !self.passes_arguments_on(id))?;
+        let function = Some(&heap[original])
+            .filter(|it| it.closure.is_none() && it.wraps.is_none() && !it.is_altered)?;
+        let (program, definition) = (self.0.program_of(function.module), function.definition);
+        let all = program.parameters_of(definition);
+        let is_filled =
+            is_bound && all.first().is_some_and(|it| it.kind <= ParameterKind::PositionalOrKeyword);
+        let parameters = all.iter().skip(usize::from(is_filled)).map(|it| Parameter {
             name: program.string(it.name).into(),
             kind: it.kind,
             has_default: it.has_default,
         });
-        Definition::Function {
-            parameters: (function.closure.is_none() && !function.is_altered)
-                .then(|| parameters.collect()),
-            is_async: function.definition.traits.contains(Traits::ASYNC),
-            is_bound,
+        Some(Signature {
+            parameters: parameters.collect(),
+            is_async: definition.traits.contains(Traits::ASYNC),
+            place: Some((function.module, definition.line)),
+        })
+    }
+
+    /// Whether it is a wrapper that calls with just what it is given, and leaves `*args` and
+    /// `**kwargs` alone otherwise.
+    fn passes_arguments_on(&self, id: FunctionId) -> bool {
+        let function = &self.0.heap[id];
+        let (program, definition) = (self.0.program_of(function.module), function.definition);
+        let parameters = program.parameters_of(definition);
+        let [.., args, kwargs] = parameters else { return false };
+        let kinds = (ParameterKind::OtherPositional, ParameterKind::OtherKeywords);
+        if function.wraps.is_none() || (args.kind, kwargs.kind) != kinds {
+            return false;
         }
+        let mut call: Vec<Op> = parameters.iter().map(|it| Op::Load(it.name)).collect();
+        call.insert(call.len() - 1, Op::Star);
+        call.push(Op::DoubleStar);
+        let code = &program.code[definition.code.start as usize..definition.code.end as usize];
+        let code: Vec<Op> = code.iter().copied().filter(|op| !matches!(op, Op::Line(_))).collect();
+        let is_call = |ops: &&[Op]| {
+            ops.starts_with(&call)
+                && matches!(ops[call.len()], Op::Call(count) | Op::CallForEffect(count) if count.get() == parameters.len())
+        };
+        let calls = code.windows(call.len() + 1).filter(is_call).count();
+        let uses = |name| code.iter().filter(|op| **op == Op::Load(name)).count();
+        calls > 0 && uses(args.name) == calls && uses(kwargs.name) == calls
     }
 }

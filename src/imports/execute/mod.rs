@@ -8,6 +8,7 @@ mod absence;
 mod attributes;
 mod builtins;
 mod calls;
+mod class_info;
 mod classes;
 mod collections;
 mod control;
@@ -19,27 +20,30 @@ mod merge;
 mod modules;
 mod names;
 mod operators;
+mod side_effects;
 mod starts;
 mod statements;
 mod step;
 mod strings;
 mod values;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::absence::Mentions;
+pub use self::class_info::{ClassInfo, ClassMember};
 use self::exceptions::{Attempt, Handled, Raised};
 pub use self::inspector::{
-    ClassInfo, Definition, Entry, Inspector, ModuleNames, Parameter, Presence, Provenance,
+    Definition, Entry, Inspector, ModuleNames, Parameter, Presence, Provenance, Signature,
 };
 use self::modules::ModuleState;
+pub use self::side_effects::{EffectKind, SideEffect};
 use self::step::Operand;
-use self::values::{
-    Birth, ClassId, CollectionId, FunctionId, Heap, ScopeId, ScopeKind, Symbol, Value,
-};
+pub use self::values::ClassId;
+use self::values::{Birth, CollectionId, FunctionId, Heap, ScopeId, ScopeKind, Symbol, Value};
 use super::failure::Exceptions;
 use super::flow::{Envs, Flow};
 use super::log::{Log, Moment, Stack, Unit};
@@ -88,6 +92,8 @@ pub struct Executor<'d> {
     mentions: Option<Mentions<'d>>,
     /// Modules that ran with no source to run, since it had not been read.
     unread: Vec<ModuleId>,
+    /// Kept only where they are asked for.
+    side_effects: Option<BTreeSet<SideEffect>>,
 }
 
 /// A module, class body or call that is running.
@@ -225,6 +231,7 @@ impl<'d> Executor<'d> {
             uncertain_paths: FxHashSet::default(),
             mentions: None,
             unread: Vec::new(),
+            side_effects: None,
         }
     }
 

@@ -131,6 +131,11 @@ impl Metadata {
         self.value("Metadata-Version").and_then(major_minor).unwrap_or((1, 0))
     }
 
+    /// Whether a classifier keeps it off the public index.
+    pub fn is_private(&self) -> bool {
+        self.classifiers.iter().any(|classifier| classifier.starts_with("Private ::"))
+    }
+
     /// Every header but the description.
     pub fn fields(&self) -> &[Field] {
         &self.fields

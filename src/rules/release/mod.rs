@@ -2,6 +2,7 @@
 
 mod changelog;
 pub mod checklist;
+pub mod regression;
 pub mod release_set;
 pub(super) mod smoke_failure;
 mod stated_version;
@@ -18,7 +19,7 @@ use crate::rules::Rule;
 
 /// Whether a rule has items of its own in the checklist.
 pub fn is_itemized(rule: &Rule) -> bool {
-    [&release_set::RULE, &version_mismatch::RULE, &SMOKE_FAILURE].contains(&rule)
+    [&release_set::RULE, &version_mismatch::RULE, &regression::RULE, &SMOKE_FAILURE].contains(&rule)
 }
 
 /// One project of a run, and the version of it that is being released.
