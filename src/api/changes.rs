@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Api, Entry, Listing, parameters};
 use crate::dotted;
 use crate::imports::{ClassId, Definition, Signature};
-use crate::model::ModuleId;
+use crate::model::{Form, ModuleId};
 
 /// The fields are those of the JSON output. Each list is sorted by name.
 #[derive(Default, Serialize)]
@@ -147,7 +147,12 @@ impl Comparer<'_, '_> {
         }
         let origin = self.origin(&was).map_or(whole.into(), |it| format!("{it} as {name}"));
         let (now, on) = self.new.lister.inspector.look_up(new, name);
-        if on.is_empty() {
+        // Other distributions can add only modules to a namespace.
+        let modules = &self.new.dist.modules;
+        let is_emptied = modules[new].form == Form::Folder
+            && modules.find(whole).is_none()
+            && !matches!(was, Definition::Module(_));
+        if on.is_empty() || is_emptied {
             // Such as a logger or a type variable, which nobody thought of hiding.
             let is_incidental = was == Definition::Value
                 && !entry.declared

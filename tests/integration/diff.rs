@@ -321,7 +321,7 @@ fn long_lists_are_cut_unless_all_is_asked_for() {
 
 #[test]
 fn a_reviewer_sees_the_origin_and_the_changed_lines() {
-    let side = |folder, licence, last| {
+    let side = |folder, licence, last: &str| {
         format!(
             "=== {folder}/acme-1.0-py3-none-any.whl\nLicense: {licence}\nAuthor: A\n\
              --- acme.py\na = 1\n{last}\n--- acme.bin (hex)\n00{:02x}\n",
