@@ -153,6 +153,11 @@ impl Opened {
         }
         let under = |&imported: &usize| match inspector.has(name, imported) {
             Presence::Seen => Answer::Present,
+            // What an attribute is taken from is a use of its own, unless it is guarded.
+            Presence::NoModule(_) if used.is_attribute() || used.survives_missing_module() => {
+                Answer::Unknown
+            }
+            Presence::NoName(whole, _) if used.is_attribute() && whole != name => Answer::Unknown,
             Presence::NoModule(module) => {
                 Answer::Absent { part: (0, module.len()), depends_on_platform: false }
             }

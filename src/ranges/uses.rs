@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::dotted;
 use crate::findings::Step;
+use crate::imports::failure::Exceptions;
 use crate::imports::log::OutsideUse;
 use crate::imports::{Chains, Origin, Reached, StartKind, Target};
 use crate::model::{Distribution, ModuleId};
@@ -31,6 +32,15 @@ impl Use {
     /// Dotted, from a top-level module.
     pub fn name(&self) -> &str {
         &self.outside.name
+    }
+
+    /// Whether a handler around it catches a missing module, though not a missing name.
+    pub fn survives_missing_module(&self) -> bool {
+        self.outside.at.catches.contains(Exceptions::MODULE_NOT_FOUND)
+    }
+
+    pub fn is_attribute(&self) -> bool {
+        self.outside.imported == 0
     }
 
     pub fn chain(&self, dist: &Distribution) -> Vec<Step> {

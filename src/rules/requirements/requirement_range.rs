@@ -31,7 +31,8 @@ has the extra that is asked of it. A project that is in the run need not be on t
 It is a warning if the import is in a function, if the requirement has no lower bound and a version of \
 the last five years fails, or if another requirement or an extra rules the failing version out.
 
-Guarded imports pass, and so do names in native modules and whatever else cannot be decided. A version \
+Guarded imports pass, and so do names in native modules and whatever else cannot be decided. Calls \
+are not held against signatures, so the true bound may be higher: `smoke --lowest` tries it. A version \
 that cannot be read within the limits is listed as skipped.",
     needs: ReadPlan::SOURCE.union(ReadPlan::REQUIREMENTS),
     check: Check::Whole(check),
