@@ -17,6 +17,7 @@ mod index;
 mod init;
 mod inspect;
 mod inspect_escaping;
+mod interpreters;
 mod mutations;
 mod native;
 mod oracle;
