@@ -30,7 +30,7 @@ use self::links::{Packages, Taken};
 pub use self::reach::{Chains, Reach};
 use self::resolve::{Resolution, may_be_built};
 pub use self::resolve::{Resolutions, Target, absolute_name, has_build_input};
-pub use self::roots::{Origin, Root, with_implied};
+pub use self::roots::{Origin, Root, is_public, with_implied};
 pub use self::starts::{Start, StartKind};
 pub use self::trace::{Install, Reached, Trace};
 use crate::load::ReadPlan;

@@ -61,7 +61,7 @@ pub(super) fn find(
     roots
 }
 
-pub(super) fn is_public(dist: &Distribution, id: ModuleId) -> bool {
+pub fn is_public(dist: &Distribution, id: ModuleId) -> bool {
     let module = &dist.modules[id];
 
     let path =

@@ -30,6 +30,8 @@ pub struct Target {
 /// Why a module should import, weakest first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Promise {
+    /// The distribution chooses it by name or by a test, or imports it for itself.
+    Optional,
     /// Its name is public, and no more.
     Public,
     /// It is a public child of a package whose initializer imports nothing of its own.
@@ -79,18 +81,18 @@ pub fn targets(wheel: &Distribution, policy: &Policy) -> Vec<Target> {
 }
 
 impl Target {
-    pub fn public(module: &str) -> Self {
+    pub fn unpromised(module: &str, is_optional: bool) -> Self {
         Self {
             module: module.to_owned(),
             attributes: Vec::new(),
             extras: Vec::new(),
-            promise: Promise::Public,
+            promise: if is_optional { Promise::Optional } else { Promise::Public },
         }
     }
 
     /// Whether it is an error for it to hang, to crash or to end the process.
     pub fn is_promised(&self) -> bool {
-        self.promise != Promise::Public
+        self.promise > Promise::Public
     }
 
     pub fn action(&self) -> String {
@@ -136,6 +138,10 @@ impl Target {
         Gravity::Warning(match (&self.promise, missing) {
             (Promise::Stated, _) => return Gravity::Error,
             (Promise::Public, _) => return public::gravity(&self.module, raised, installed),
+            (Promise::Optional, _) => match public::gravity(&self.module, raised, installed) {
+                Gravity::Error => "the distribution may never import it this way".to_owned(),
+                milder => return milder,
+            },
             (Promise::Child, _) if raised.is_deliberate(installed) => {
                 return public::gravity(&self.module, raised, installed);
             }

@@ -1,28 +1,43 @@
-//! The public modules that nothing promises will import, and what it means when one does not.
+//! The modules that nothing promises will import, and what it means when one does not.
 
+use std::collections::BTreeMap;
+
+use super::imports::Target;
 use super::installed::Installed;
 use super::observer::Raised;
 use crate::dotted;
-use crate::known::{self, Role};
-use crate::model::conventions::{is_host, named_platforms};
-use crate::model::{Distribution, Form, ModuleId};
-use crate::python::stdlib;
+use crate::imports::{Need, StartKind, is_public};
+use crate::known::Role;
+use crate::model::conventions::named_platforms;
+use crate::model::{Distribution, ModuleId};
+use crate::python::{guesses, stdlib};
+use crate::rules::is_integration;
 use crate::targets::Targets;
 
-/// Those that are meant for `here`, parents first.
-pub fn modules(wheel: &Distribution, here: Targets) -> Vec<&str> {
-    let is_public = |&id: &ModuleId| {
+/// What the executor starts `here`, beside the roots and the plugins. Parents come first.
+pub fn targets(wheel: &Distribution, here: Targets) -> Vec<Target> {
+    let starts = wheel.imports.trace.starts.iter().filter(|start| start.entry.is_none());
+    let starts: BTreeMap<ModuleId, _> = starts.map(|start| (start.module, start)).collect();
+    let target = |id: ModuleId| {
         let module = &wheel.modules[id];
-        !matches!(module.form, Form::Folder | Form::Script)
-            && dotted::is_valid(&module.name)
-            && !dotted::is_private(&module.name)
-            && wheel.role(id) == Role::Runtime
-            && dotted::prefixes(&module.name).all(|it| named_platforms(it).intersects(here))
+        let (is_optional, targets) = match starts.get(&id) {
+            Some(start) if matches!(start.kind, StartKind::Root(_)) => return None,
+            Some(start) => (start.kind == StartKind::Optional, start.targets),
+            // The executor cannot start a compiled module, so that one stands as its package does.
+            None if module.source.is_none() && is_public(wheel, id) => {
+                let package = wheel.modules.lineage(id).find_map(|it| starts.get(&it));
+                let targets = package.map_or(Targets::ALL, |it| it.targets);
+                let is_optional = package.is_some_and(|it| it.kind == StartKind::Optional);
+                (is_optional, targets & named_platforms(&module.name))
+            }
+            None => return None,
+        };
+        (targets.intersects(here) && wheel.role(id) == Role::Runtime)
+            .then(|| Target::unpromised(&module.name, is_optional))
     };
-    let mut names =
-        Vec::from_iter(wheel.modules.ids().filter(is_public).map(|id| &*wheel.modules[id].name));
-    names.sort_unstable();
-    names
+    let mut targets = Vec::from_iter(wheel.modules.ids().filter_map(target));
+    targets.sort_unstable_by(|a, b| a.module.cmp(&b.module));
+    targets
 }
 
 pub enum Gravity {
@@ -41,6 +56,7 @@ pub fn gravity(module: &str, raised: &Raised, installed: &Installed<'_>) -> Grav
         || (is_in_own_code && raised.is_defect);
     let warning = |why: &str| Gravity::Warning(why.to_owned());
     let is_circular = raised.error.contains("partially initialized module");
+    let below_the_top = module.split_once('.').map_or("", |(_, rest)| rest);
     match (raised.missing.as_deref(), is_broken) {
         // A module that was removed may leave one behind that only says so.
         (missing, _) if raised.is_deliberate(installed) => {
@@ -49,7 +65,7 @@ pub fn gravity(module: &str, raised: &Raised, installed: &Installed<'_>) -> Grav
                 false => Gravity::Nothing,
             }
         }
-        (_, true) if is_circular && is_in_collection(module) => {
+        (_, true) if is_circular && guesses::holds_integrations(below_the_top) => {
             warning("its package may be loaded by name, through another of its modules")
         }
         (_, true) => Gravity::Error,
@@ -64,38 +80,27 @@ fn module_of_folder(file: &str) -> String {
     crate::member::parent(file).replace('/', ".")
 }
 
-/// Whether it lies below a package of optional parts.
-fn is_in_collection(module: &str) -> bool {
-    const NAMES: &str =
-        "adapters backends contrib drivers ext extensions integrations plugins providers";
-    module.split('.').skip(1).any(|part| NAMES.split(' ').any(|name| name == part))
-}
-
 /// Whether `missing` is for another platform, comes with an extra, or is what `module` integrates.
 fn is_optional(wheel: &Distribution, module: &str, missing: &str) -> bool {
-    let top = dotted::top_level(missing);
-    let stem = |name: &str| name.to_ascii_lowercase().trim_start_matches("py").to_owned();
-    let wanted = stem(top);
-    let is_named_for = |word: String| {
-        word == wanted
-            || (word.len() > 1
-                && wanted
-                    .strip_prefix(&word)
-                    .is_some_and(|rest| !rest.starts_with(char::is_alphabetic)))
-    };
-    stdlib::platforms(top) != Targets::ALL
+    // A requirement's own import, or a computed one, is not among the wheel's needs.
+    let unseen = Need { name: missing.into(), subject: missing.to_owned(), ..Need::default() };
+    let integrates =
+        |id| needs_within(wheel, missing).chain([&unseen]).any(|it| is_integration(wheel, id, it));
+    stdlib::platforms(dotted::top_level(missing)) != Targets::ALL
         || is_provided_elsewhere(wheel, missing)
-        || wheel.entry_points.iter().any(|entry| !entry.is_script() && is_host(&entry.group, top))
-        || is_in_collection(module)
-        || module.split(['.', '_']).skip(1).map(stem).any(is_named_for)
+        || wheel.modules.find(module).is_some_and(integrates)
+}
+
+/// Python names only the first part that it misses: `google`, for `google.cloud.storage`.
+fn needs_within<'w>(wheel: &'w Distribution, missing: &'w str) -> impl Iterator<Item = &'w Need> {
+    wheel.imports.supply.needs.iter().filter(move |need| dotted::is_within(&need.name, missing))
 }
 
 /// By a requirement that this install left out, for its extra or its marker.
 pub fn is_provided_elsewhere(wheel: &Distribution, missing: &str) -> bool {
-    wheel.requires.iter().any(|requirement| {
-        let listed = known::modules_of(&requirement.name).into_iter().flatten().map(str::to_owned);
-        let mut modules = listed.chain(known::guess_modules(&requirement.name));
-        !requirement.active(&[]).certain.contains(wheel.targets)
-            && modules.any(|it| dotted::is_within(&it.to_lowercase(), &missing.to_lowercase()))
-    })
+    let supply = &wheel.imports.supply;
+    let providers = needs_within(wheel, missing).flat_map(|need| &need.providers);
+    (providers.chain(supply.providers_of(missing)))
+        .flat_map(|&provider| &supply.provisions[provider].requirements)
+        .any(|&index| !wheel.requires[index].active(&[]).certain.contains(wheel.targets))
 }

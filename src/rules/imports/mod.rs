@@ -8,7 +8,7 @@ pub(super) mod missing_module;
 pub(super) mod missing_name;
 pub(super) mod python_incompatible;
 mod requires_python;
-mod undeclared;
+pub(super) mod undeclared;
 pub(super) mod undeclared_guarded_import;
 pub(super) mod undeclared_import;
 pub(super) mod undeclared_optional_import;

@@ -83,16 +83,17 @@ impl Attempt<'_> {
         let is_out_of_reach = |name: &str| {
             self.failed.contains(name) || (with_extras.contains(name) && !plain.contains(name))
         };
-        let mut modules = public::modules(self.wheel, self.setup.installer.interpreter.targets());
-        modules.retain(|it| !plain.contains(it) && !dotted::prefixes(it).any(is_out_of_reach));
+        let mut modules = public::targets(self.wheel, self.setup.installer.interpreter.targets());
+        modules.retain(|Target { module, .. }| {
+            !plain.contains(&**module) && !dotted::prefixes(module).any(is_out_of_reach)
+        });
         let share = modules.len().div_ceil(rayon::current_num_threads()).max(SMALLEST_SHARE);
         let observer =
             Observer::start(self.setup.installer.runner, environment, self.plan.clone())?;
-        let try_share = |modules: &[&str]| {
-            let answers = observer.load_each(modules)?.into_par_iter().zip(modules);
-            let failure = |(answer, module): (_, &&str)| {
-                self.failure(&observer, &Target::public(module), answer, "")
-            };
+        let try_share = |targets: &[Target]| {
+            let names = Vec::from_iter(targets.iter().map(|target| &*target.module));
+            let answers = observer.load_each(&names)?.into_par_iter().zip(targets);
+            let failure = |(answer, target)| self.failure(&observer, target, answer, "");
             answers.map(failure).collect::<anyhow::Result<Vec<_>>>()
         };
         let failures = modules.par_chunks(share).map(try_share);
