@@ -1,6 +1,4 @@
-use std::path::{Path, PathBuf};
-
-use anyhow::Context;
+use std::path::PathBuf;
 
 use super::Verdict;
 use super::options::RunOptions;
@@ -8,18 +6,19 @@ use super::output::ReportOptions;
 use super::smoke::SmokeOptions;
 use crate::file::Guard;
 use crate::findings::{FindingCollector, Selection, Status};
+use crate::load::ReadPlan;
 use crate::policy::Level;
-use crate::release::{self, Checklist, Checksums, Given};
+use crate::release::{self, Checklist, Checksums, Given, Tags};
 use crate::rules::INDEX_REFUSAL;
 use crate::rules::release::checklist::item;
-use crate::rules::release::{Project, SMOKE_FAILURE, Tag, regression};
+use crate::rules::release::{Project, SMOKE_FAILURE, regression};
 use crate::smoke;
 
 const EXAMPLES: &str = "\
 Examples:
   wheelgate release --tag v1.2.3                 Check, install and import all that is in dist
   wheelgate release --tag v1.2.3 --no-smoke      The same, running nothing from the artifacts
-  wheelgate release --changelog CHANGELOG.md     Require a heading for the version
+  wheelgate release --changelog CHANGELOG.md     Require an entry for the version
   wheelgate release --previous old               Compare with the files in old, not with the index
   wheelgate release --checksums dist/SHA256SUMS  Write checksums if the release passes";
 
@@ -29,10 +28,10 @@ pub struct Args {
     /// Wheels, sdists, folders to search, or NAME==VERSION or NAME@latest from the index
     #[arg(default_value = "dist", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The tag being released, which must name the version
+    /// The tag being released, which must name the version; may be repeated
     #[arg(long)]
-    tag: Option<String>,
-    /// A changelog, which must have a heading for the version
+    tag: Vec<String>,
+    /// A changelog, which must have an entry for the version [default: the one beside pyproject.toml]
     #[arg(long, value_name = "FILE")]
     changelog: Option<PathBuf>,
     /// A file or folder of the previous release; may be repeated [default: the index's]
@@ -53,15 +52,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Verdict {
-    let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS)?;
+    let (run, mut selection) = args.run.load(&args.paths, smoke::NEEDS | ReadPlan::CHECKOUT)?;
     selection.raise(&INDEX_REFUSAL);
     selection.insist(&SMOKE_FAILURE);
     // All that can make the run itself wrong comes before the slow part.
-    let tag = args.tag.as_ref().map(|tag| Tag::new(tag, &run));
-    let projects = Project::all(&run, tag.as_ref());
+    let tags = Tags::find(&run, &args.tag);
+    let projects = Project::all(&run, &tags.own);
     let given = Given {
-        tag,
-        changelog: args.changelog.as_deref().map(changelog).transpose()?,
+        tags,
+        changelogs: release::changelogs(&run, args.changelog.as_deref())?,
         previous: super::previous::find(
             &projects,
             &args.previous,
@@ -70,7 +69,7 @@ pub fn run(args: &Args) -> Verdict {
         )?,
     };
     let mut guard = Guard::of(&run);
-    args.changelog.iter().for_each(|file| guard.protect(file, "the changelog"));
+    given.changelogs.iter().for_each(|it| guard.protect(&it.path, "the changelog"));
     let checksums = args.checksums.as_ref().map(|file| guard.output(file, "the checksums"));
     let checksums = checksums.map(|file| Checksums::prepare(file?, &run)).transpose()?;
     let reporter = args.report.reporter(&mut guard)?;
@@ -92,11 +91,6 @@ pub fn run(args: &Args) -> Verdict {
         outcome.checklist.push(checksums.write_if(outcome.passed())?);
     }
     reporter.emit(&outcome, &run)
-}
-
-fn changelog(path: &Path) -> anyhow::Result<(String, String)> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot open {}", path.display()))?;
-    Ok((path.display().to_string(), String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 /// Why the index is not asked about earlier releases, if it is not.

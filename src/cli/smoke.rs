@@ -9,6 +9,7 @@ use crate::file::Guard;
 use crate::findings::{FindingCollector, Item, Selection};
 use crate::model::Run;
 use crate::packaging::normalize;
+use crate::policy::Release;
 use crate::rules::release::SMOKE_FAILURE;
 use crate::smoke;
 
@@ -74,10 +75,17 @@ impl SmokeOptions {
         judge: &mut FindingCollector<'_>,
         is_release: bool,
     ) -> anyhow::Result<Vec<Item>> {
+        let unset = Release::default();
+        let policy = if is_release { &run.policy.release } else { &unset };
+        let pythons = if self.python.is_empty() { &policy.pythons } else { &self.python };
+        let (extras, all_extras) = match self.all_extras || !self.extra.is_empty() {
+            true => (&self.extra, self.all_extras),
+            false => (&policy.extras, policy.all_extras),
+        };
         let options = smoke::Options {
-            pythons: self.python.clone(),
-            extras: self.extra.iter().map(|extra| normalize(extra.trim())).collect(),
-            all_extras: self.all_extras,
+            pythons: pythons.clone(),
+            extras: extras.iter().map(|extra| normalize(extra.trim())).collect(),
+            all_extras,
             lowest: self.lowest,
             together: self.together,
             is_release,

@@ -246,6 +246,18 @@ impl Specifiers {
         self.lower_bound().is_some() || self.is_pin()
     }
 
+    pub fn has_upper_bound(&self) -> bool {
+        let caps = |it: &Specifier| {
+            use Operator::{AtMost, Below, Compatible};
+            matches!(
+                it,
+                Specifier::Compare(AtMost | Below | Compatible, _)
+                    | Specifier::Prefix { equal: true, .. }
+            )
+        };
+        self.is_pin() || self.0.iter().any(caps)
+    }
+
     /// Whether it names one version.
     pub fn is_pin(&self) -> bool {
         let pins = |it: &Specifier| {

@@ -8,6 +8,7 @@ mod load;
 mod modules;
 mod origin;
 mod paths;
+mod release;
 mod schema;
 mod spelling;
 mod validate;
@@ -27,6 +28,7 @@ pub use self::exception::{Exception, Occurrence};
 pub use self::modules::{ModuleName, ModulePattern, PublicModule};
 pub use self::origin::{Origin, PolicyError};
 pub use self::paths::PathPatterns;
+pub use self::release::{Changelog, Release, TagPattern, Versioning};
 pub use self::schema::schema;
 pub use self::spelling::{is_slip, nearest};
 pub use self::values::{MaxPython, Project, Size};
@@ -131,23 +133,6 @@ pub struct DistributionPolicy {
     pub wheel: Contents,
     /// Adds to the top-level `[sdist]`; its budgets replace those.
     pub sdist: Contents,
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Release {
-    /// These distributions and no others.
-    pub distributions: Option<Vec<Project>>,
-    /// All at one version.
-    pub lockstep: bool,
-    /// What a version promises. With "semver", a break in a minor release is an error too.
-    pub versioning: Option<Versioning>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Versioning {
-    Semver,
 }
 
 impl Policy {

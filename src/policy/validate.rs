@@ -23,6 +23,7 @@ impl Policy {
                 return Err((name.span(), unknown("rule", name.get_ref(), rules)));
             }
         }
+        self.release.validate()?;
         let boundaries = self.boundaries();
         self.allow.iter().try_for_each(|entry| validate_entry(entry, &boundaries))?;
         for forbid in &self.forbid {

@@ -1,27 +1,28 @@
 //! `release`: the items of the checklist that are about the release as a whole.
 
 mod checksums;
+mod given;
 mod previous;
 mod published;
 
 use std::collections::BTreeSet;
 
 pub use self::checksums::Checksums;
+pub use self::given::{Tags, changelogs};
 pub use self::previous::Previous;
 pub use self::published::{Histories, histories, is_private};
 use crate::findings::{FindingCollector, Item, Outcome, Selection, Status};
 use crate::model::Run;
 use crate::policy::Level;
 use crate::rules::release::checklist::{Entry, item};
-use crate::rules::release::{Project, Tag, is_itemized, release_set, version_mismatch};
+use crate::rules::release::{Changelog, Project, is_itemized, release_set, version_mismatch};
 use crate::rules::{self, Report, Rule};
 use crate::words::{counted, listed};
 
 /// What a release is held against.
 pub struct Given {
-    pub tag: Option<Tag>,
-    /// Its path and its text.
-    pub changelog: Option<(String, String)>,
+    pub tags: Tags,
+    pub changelogs: Vec<Changelog>,
     pub previous: Previous,
 }
 
@@ -35,46 +36,42 @@ pub struct Checklist<'a, 'r> {
 impl Checklist<'_, '_> {
     pub fn items(mut self, given: &Given) -> anyhow::Result<Vec<Item>> {
         let (run, versions) = (self.run, &version_mismatch::RULE);
-        let projects = &Project::all(run, given.tag.as_ref())[..];
+        let projects = &Project::all(run, &given.tags.own)[..];
         let skipped = |name: &str, why: &str| item(name, Status::Skipped, why);
 
         let set = self.item("release set", &release_set::RULE, |report| {
             release_set::whole(run, projects, report);
             let which =
                 if run.policy.release.distributions.is_some() { "the policy's " } else { "" };
-            format!(
-                "{which}{}, with sdist and wheel and no leftovers",
-                counted(projects.len(), "distribution")
-            )
+            let count = counted(projects.len(), "distribution");
+            match &release_set::left_out(run, projects)[..] {
+                [] => format!("{which}{count}, with sdist and wheel and no leftovers"),
+                rest => format!("{count}, with sdist and wheel; not released: {}", listed(rest)),
+            }
         });
-        let tag = match &given.tag {
-            Some(tag) => self.item("tag", versions, |report| {
-                version_mismatch::tag(projects, tag, report);
-                let covered =
-                    projects.iter().map(|project| project.name).filter(|it| tag.covers(it));
-                format!("`{}` is the version of {}", tag.written, listed(covered))
-            }),
-            None => skipped("tag", "no --tag was given"),
-        };
-        let lockstep = match run.policy.release.lockstep {
+        let tag = self.tag(projects, &given.tags);
+        let policy = &run.policy.release;
+        let lockstep = match policy.is_all_in_lockstep() || !policy.lockstep_groups().is_empty() {
             true => self.item("lockstep", versions, |report| {
-                version_mismatch::lockstep(projects, report);
-                format!("all are at {}", versions_of(projects))
+                version_mismatch::lockstep(run, projects, report);
+                match policy.is_all_in_lockstep() {
+                    true => format!("all are at {}", versions_of(projects)),
+                    false => "each group is at one version".to_owned(),
+                }
             }),
             false => skipped("lockstep", "the policy does not ask for it"),
         };
         let siblings = self.item("sibling requirements", versions, |report| {
-            match version_mismatch::sibling_requirements(projects, report) {
+            match version_mismatch::sibling_requirements(run, projects, report) {
                 0 => "there are none".to_owned(),
                 count => format!("{count} of {count} admit the version being released"),
             }
         });
-        let changelog = match &given.changelog {
-            Some((path, text)) => self.item("changelog", versions, |report| {
-                version_mismatch::changelog(projects, path, text, report);
-                format!("{path} has a heading for {}", versions_of(projects))
+        let changelog = match &given.changelogs[..] {
+            [] => skipped("changelog", "none was found, and no --changelog was given"),
+            all => self.item("changelog", versions, |report| {
+                version_mismatch::changelogs(projects, all, report).join(", ")
             }),
-            None => skipped("changelog", "no --changelog was given"),
         };
         let mut items = vec![set, tag, lockstep, siblings, changelog];
         if run.readable().any(|(_, dist)| !dist.imports.trace.versions.is_empty()) {
@@ -85,6 +82,28 @@ impl Checklist<'_, '_> {
         }
         items.extend(self.against_previous(projects, &given.previous)?);
         Ok(items)
+    }
+
+    fn tag(&mut self, projects: &[Project<'_>], tags: &Tags) -> Item {
+        let run = self.run;
+        if tags.own.is_empty() && run.policy.release.tag.0.is_empty() {
+            return item("tag", Status::Skipped, "no --tag was given");
+        }
+        self.item("tag", &version_mismatch::RULE, |report| {
+            if tags.own.is_empty() {
+                version_mismatch::tag_is_free(projects, tags.others.as_deref(), report);
+                return format!("no commit is tagged for {} yet", versions_of(projects));
+            }
+            let tagged = version_mismatch::tags(run, projects, &tags.own, report);
+            let verb = if tags.own.len() == 1 { "is the version" } else { "are the versions" };
+            let written = listed(tags.own.iter().map(|tag| &tag.written));
+            let done = format!("{written} {verb} of {}", listed(&tagged));
+            let rest = projects.iter().map(|it| it.name).filter(|it| !tagged.contains(it));
+            match tagged.len() == projects.len() {
+                true => done,
+                false => format!("{done}; no tag is for {}", listed(rest)),
+            }
+        })
     }
 
     /// `check` reports what is wrong, and returns what holds if nothing is.

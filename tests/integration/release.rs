@@ -28,7 +28,7 @@ fn failed_items(ran: &Ran) -> Vec<String> {
 fn a_good_release_passes_each_item_that_it_is_given() {
     let policy = "=== wheelgate.toml\n[release]\ndistributions = ['acme']\nlockstep = true\n";
     let files = [pair("dist", "acme", "1.1", ""), pair("old", "acme", "1.0", "")].concat();
-    let workspace = Workspace::new(&format!("{files}{policy}=== CHANGES.md\n## 1.1\n"));
+    let workspace = Workspace::new(&format!("{files}{policy}=== CHANGES.md\n## 1.1\n- A fix\n"));
     let ran =
         release(&workspace, "--tag v1.1 --changelog CHANGES.md --previous old --checksums SUMS");
     let mut items = ran.expect(0, &[]).checklist();
@@ -84,6 +84,52 @@ fn what_vanished_since_the_previous_release_is_listed() {
     release(&workspace, "--previous bad").is_wrong_run("cannot read the previous");
     release(&workspace, "--previous absent").is_wrong_run("absent");
     release(&workspace, "--changelog absent").is_wrong_run("absent");
+}
+
+#[test]
+fn the_policy_stands_for_flags_that_are_not_given() {
+    let wheel = "=== acme-1.0-py3-none-any.whl\nRequires-Python:\nProvides-Extra: a\n--- acme.py\n";
+    let with =
+        |keys: &str| Workspace::new(&format!("{wheel}=== wheelgate.toml\n[release]\n{keys}"));
+    let (extras, pythons) = (with("extras = ['b']"), with("pythons = ['./absent']"));
+    release(&extras, "").is_wrong_run("has the extra `b`");
+    release(&extras, "--ignore release-set,python-incompatible --extra a").expect(0, &[]);
+    extras.smoke("").expect(0, &[]);
+    pythons.run("release --offline").is_wrong_run("absent");
+
+    let notes = with("changelog = 'docs/notes.txt'\n=== docs/notes.txt\n## 0.9\n");
+    let mut from_below = notes.offline("release --no-smoke --ignore release-set ../dist");
+    let ran = Ran::of(from_below.current_dir(notes.path("docs")));
+    assert_eq!(failed_items(&ran), ["changelog"]);
+}
+
+#[test]
+fn with_a_form_in_the_policy_the_tag_comes_from_git() {
+    let policy = "=== wheelgate.toml\n[release]\ntag = 'v{version}'\n";
+    let workspace = Workspace::new(&(pair("dist", "acme", "1.1", "") + policy));
+    let git = |words: &str| {
+        let mut git = std::process::Command::new("git");
+        // A hook that runs the tests has these point to its own repository.
+        git.env_clear().envs(
+            std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"GIT_")),
+        );
+        git.current_dir(workspace.path("")).env("GIT_CONFIG_GLOBAL", workspace.path("none"));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]);
+        assert!(git.args(words.split(' ')).status().unwrap().success(), "{words}");
+    };
+    let item = || release(&workspace, "--no-smoke").checklist().remove(2);
+    git("init -q");
+    assert_eq!(item(), "failed tag: the policy asks for a tag, and Git cannot tell it here");
+    git("commit -q --allow-empty -m first");
+    git("tag v1.0");
+    assert_eq!(item(), "failed tag: the tag `v1.0` is for 1.0, and `acme` is at 1.1");
+    git("commit -q --allow-empty -m second");
+    git("tag nightly");
+    assert_eq!(item(), "passed tag: no commit is tagged for 1.1 yet");
+    git("tag -a -m release v1.1");
+    assert_eq!(item(), "passed tag: `v1.1` is the version of `acme`");
+    git("commit -q --allow-empty -m third");
+    assert_eq!(item(), "failed tag: another commit has `v1.1`, the tag for this `acme`");
 }
 
 #[test]

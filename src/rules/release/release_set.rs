@@ -43,11 +43,20 @@ fn unlisted(run: &Run, report: &mut Report) {
     }
 }
 
+/// Each group of `lockstep` may be released without the others.
+pub fn left_out<'r>(run: &'r Run, projects: &[Project<'_>]) -> Vec<&'r str> {
+    let groups = run.policy.release.lockstep_groups().iter();
+    let absent = groups.filter(|group| !group.iter().any(|name| Project::is_among(name, projects)));
+    absent.flatten().map(|name| &**name).collect()
+}
+
 /// All of the rule, for `release`.
 pub fn whole(run: &Run, projects: &[Project<'_>], report: &mut Report) {
     unlisted(run, report);
     let listed = run.policy.release.distributions.iter().flatten().map(|project| &**project);
-    for name in listed.filter(|&name| projects.iter().all(|project| project.name != name)) {
+    let left_out = left_out(run, projects);
+    for name in listed.filter(|name| !Project::is_among(name, projects) && !left_out.contains(name))
+    {
         let message = format!("the policy releases `{name}`, and there is no file of it");
         let help = "build it, or take it out of `distributions` under [release]";
         report.about(None).add(Problem::new(name, message).help(help));
