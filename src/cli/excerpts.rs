@@ -1,4 +1,4 @@
-//! Gives findings the text of the lines that a program does not keep.
+//! Gives findings the text of the lines that a program does not keep, and then their columns.
 
 use std::collections::BTreeMap;
 
@@ -22,6 +22,7 @@ pub fn fill(outcome: &mut Outcome, run: &Run) {
     for (artifact, member, line, excerpt) in outcome.findings.iter_mut().flat_map(gaps) {
         *excerpt = wanted[&artifact].get(member).and_then(|lines| lines.get(&line)).cloned();
     }
+    outcome.findings.iter_mut().for_each(|finding| finding.problem.find_span());
 }
 
 /// Each place of a finding that should show its line and does not yet.

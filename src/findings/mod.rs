@@ -1,6 +1,7 @@
 //! Problems to findings: levels, allow entries and merging.
 
 mod collector;
+mod column;
 mod outcome;
 mod problem;
 mod selection;

@@ -1,5 +1,7 @@
 //! Something wrong with an artifact, before a rule and a level are put to it.
 
+use std::ops::Range;
+
 use crate::packaging::defect::Located;
 use crate::rules::Rule;
 
@@ -14,6 +16,8 @@ pub struct Problem {
     pub line: Option<u32>,
     /// The text of that line.
     pub excerpt: Option<String>,
+    /// The bytes of that text that name what is wrong.
+    pub span: Option<Range<usize>>,
     /// That text, and that of its chain, is to be read from the artifact where it is not given.
     pub shows_source: bool,
     /// Lines that a program printed, such as the end of a traceback.

@@ -1,6 +1,6 @@
 //! How projects that are not in the table tend to name their modules.
 
-use super::{is_namespace, projects_for};
+use super::is_namespace;
 
 /// Families whose members install below a prefix that their name does not spell plainly.
 const FAMILIES: &[(&str, &str)] = &[
@@ -138,26 +138,4 @@ fn spellings(name: &str) -> Vec<String> {
     };
     found.sort_by_cached_key(|module| std::cmp::Reverse(namespace_depth(module)));
     found
-}
-
-/// The project to suggest for a module.
-pub fn guess_project(module: &str) -> String {
-    let dashed = |dotted: &str| dotted.trim_start_matches('_').replace(['.', '_'], "-");
-    if let Some(provider) = module.strip_prefix("airflow.providers.") {
-        let (name, _) = provider.split_once('.').unwrap_or((provider, ""));
-        if projects_for(module).is_none_or(|(prefix, _)| prefix == "airflow") {
-            return format!("apache-airflow-providers-{}", dashed(name));
-        }
-    }
-    if let Some(project) = projects_for(module).and_then(|(_, all)| all.first().copied()) {
-        return project.to_owned();
-    }
-    let mut dots = module.match_indices('.').map(|(at, _)| at);
-    let root = &module[..dots.find(|&at| !is_namespace(&module[..at])).unwrap_or(module.len())];
-    match root.rsplit_once('_') {
-        Some((client, api)) if root.starts_with("google.") && API_VERSIONS.contains(&api) => {
-            dashed(client)
-        }
-        _ => dashed(root),
-    }
 }

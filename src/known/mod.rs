@@ -2,6 +2,7 @@
 //!
 //! Every `project` argument is a normalized name.
 
+mod brought;
 mod conventions;
 pub mod platforms;
 mod role;
@@ -11,7 +12,8 @@ mod table;
 mod tests;
 mod unimported;
 
-pub use conventions::{guess_modules, guess_project};
+pub use brought::{brings, makes_use_of};
+pub use conventions::guess_modules;
 pub use role::{
     Position, Role, is_fixture, is_named_as_made_up, is_named_for, is_template_folder,
     role_of_installed, role_of_member, role_of_module,

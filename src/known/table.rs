@@ -64,6 +64,11 @@ pub(super) fn lists(sorted: &'static str, word: &str) -> bool {
     bisect(sorted, |line| line.cmp(word)).is_some()
 }
 
+/// The line that starts with this word, among lines that are sorted by their first.
+pub(super) fn line_of(sorted: &'static str, word: &str) -> Option<&'static str> {
+    bisect(sorted, |line| line.split(' ').next().cmp(&Some(word)))
+}
+
 fn bisect(
     mut text: &'static str,
     compare: impl Fn(&'static str) -> Ordering,

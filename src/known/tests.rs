@@ -98,18 +98,6 @@ fn conventions_reach_the_module() {
 }
 
 #[test]
-fn suggestions_follow_the_table_and_then_the_conventions() {
-    for (module, project) in [
-        ("PIL.Image", "pillow"),
-        ("acme_tools.io", "acme-tools"),
-        ("google.cloud.tasks_v2.types", "google-cloud-tasks"),
-        ("airflow.providers.ssh.hooks", "apache-airflow-providers-ssh"),
-    ] {
-        assert_eq!(guess_project(module), project);
-    }
-}
-
-#[test]
 fn stubs_and_tools_are_told_from_libraries() {
     assert_eq!(stubs_target("types-requests").as_deref(), Some("requests"));
     assert_eq!(stubs_target("pandas-stubs").as_deref(), Some("pandas"));

@@ -153,15 +153,77 @@ pub fn holds_backends(package: &str) -> bool {
     has_word(package, &["backend", "backends"])
 }
 
+/// A package of alternatives, of which a user picks one. Weaker than [`holds_integrations`].
+pub fn holds_alternatives(package: &str) -> bool {
+    has_word(package, &["dialects", "implementations", "inputhooks", "transport", "transports"])
+}
+
 /// Whether a module such as `acme.dask` or `backend_wx` is named for the one that it imports.
 pub fn is_named_after(module: &str, imported: &str) -> bool {
     let imported = imported.trim_matches('_').to_ascii_lowercase();
     let short = imported.strip_prefix("py").filter(|rest| rest.len() > 1).unwrap_or(&imported);
     let is_it = |word: &str| {
         let word = word.to_ascii_lowercase();
-        word == imported || word == short || (short.len() > 3 && word.contains(short))
+        let is_within = |inner: &str, outer: &str| inner.len() > 3 && outer.contains(inner);
+        word == imported
+            || word == short
+            || is_within(short, &word)
+            || short.strip_suffix("tools").is_some_and(|stem| stem == word)
     };
     module.split('.').skip(1).any(|part| is_it(part) || words(part).any(is_it))
+}
+
+/// The parts of a dotted name that say which project it is: not `core` in `azure.core`.
+pub fn distinctive_parts(module: &str) -> impl Iterator<Item = &str> {
+    let parts = module.split('.').enumerate();
+    parts.filter(|(place, part)| *place == 0 || part.len() > 4).map(|(_, part)| part)
+}
+
+/// In lower case and without separators, so that `PyLibMC` equals `pylibmc`.
+pub fn squeezed(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// Each run of up to three words of a name, [`squeezed`].
+pub fn phrases(name: &str) -> Vec<String> {
+    let words: Vec<String> = words(name).map(squeezed).filter(|word| !word.is_empty()).collect();
+    (1..=3).flat_map(|length| words.windows(length).map(<[String]>::concat)).collect()
+}
+
+/// A module whose name code uses without meaning it, as in `load_yaml` or `count_requests`.
+pub fn is_everyday_word(module: &str) -> bool {
+    const NAMES: &str = "attr attrs click dotenv git google jwt magic markdown regex requests \
+                         serial toml yaml";
+    NAMES.split(' ').any(|name| name == module)
+}
+
+/// A library that code is built on, and that nobody writes an integration for.
+pub fn is_groundwork(module: &str) -> bool {
+    const NAMES: &str = "exceptiongroup importlib_metadata importlib_resources packaging \
+                         pkg_resources six tomli typing_extensions";
+    NAMES.split(' ').any(|name| name == module)
+}
+
+/// Whoever runs the tests has it.
+pub fn is_test_runner(module: &str) -> bool {
+    matches!(module, "pytest" | "_pytest")
+}
+
+/// A module such as `acme.testing`, which serves its users' tests.
+pub fn helps_tests(module: &str) -> bool {
+    has_word(module, &["test", "tests", "testing", "testutils", "fixtures"])
+}
+
+/// The names that a file's prose sends its reader to: "pip install lmdb", "the `rich` library".
+pub fn recommended(text: &str) -> impl Iterator<Item = &str> {
+    let is_outside = |c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '-');
+    let places = |marker: &'static str| memchr::memmem::find_iter(text.as_bytes(), marker);
+    const COMMAND: &str = "pip install ";
+    let installed =
+        places(COMMAND).filter_map(move |at| text[at + COMMAND.len()..].split(is_outside).next());
+    let named = places("` library")
+        .filter_map(move |at| text[..at].trim_end_matches('`').rsplit(is_outside).next());
+    installed.chain(named).filter(|name| !name.is_empty())
 }
 
 /// A file that is text to fill in, unless something imports it.
@@ -185,8 +247,13 @@ mod tests {
 
     #[test]
     fn each_guess_takes_its_own_names_and_not_their_lookalikes() {
-        let guesses: [(Guess, &str, &str); 17] = [
+        let guesses: [(Guess, &str, &str); 22] = [
             (holds_backends, "acme.db.backends.sqlite", "acme.back"),
+            (holds_alternatives, "acme.dialects.sqlite", "acme.transpose"),
+            (is_everyday_word, "yaml requests", "trio"),
+            (is_groundwork, "six typing_extensions", "numpy"),
+            (is_test_runner, "pytest _pytest", "pytest_asyncio"),
+            (helps_tests, "acme.testing acme.test_utils", "acme.latest"),
             (is_template, "plugin_template", "templates"),
             (prepares_class_names, "sly", "enum"),
             (asks_for_presence, "_HAS_YAML is_x_available", "HASH available_at"),
@@ -210,5 +277,9 @@ mod tests {
         }
         assert!(is_named_after("acme.backend_wx", "wx") && is_named_after("acme.spark", "pyspark"));
         assert!(!is_named_after("dask.core", "dask") && !is_named_after("acme.wxyz", "wx"));
+        assert!(is_named_after("acme.coco", "pycocotools"));
+        assert!(distinctive_parts("azure.core").eq(["azure"]));
+        assert!(phrases("_make_call_tip").contains(&squeezed("CallTip")));
+        assert!(recommended("``pip install lmdb``, or the `rich` library").eq(["lmdb", "rich"]));
     }
 }

@@ -20,6 +20,8 @@ pub struct Source {
     pub possible_imports: Vec<Name>,
     /// Modules that it asks for by name, as with `find_spec("x")` or `import_optional("x")`.
     pub probes: Vec<Name>,
+    /// Projects that its prose tells the reader of, if it has an import in a function.
+    pub recommended: Vec<Name>,
     pub version_specific: Vec<VersionSpecificUse>,
     /// The first invalid escape sequence, and how many there are.
     pub invalid_escapes: Option<(char, Site, usize)>,

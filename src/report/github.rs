@@ -19,7 +19,7 @@ struct Annotation<'a> {
 pub fn write(outcome: &Outcome, places: &Places, out: &mut dyn Write) -> io::Result<()> {
     let mut annotations = Vec::new();
     for finding in &outcome.findings {
-        let details = text::details(outcome, finding)?;
+        let details = text::details(outcome, finding);
         annotations.push(Annotation {
             level: finding.level,
             title: finding.rule.name,

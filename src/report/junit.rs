@@ -21,7 +21,7 @@ pub fn write(outcome: &Outcome, places: &Places, out: &mut dyn Write) -> io::Res
     let mut is_clean = vec![true; outcome.artifacts.len()];
     for finding in &outcome.findings {
         finding.artifact.iter().chain(&finding.also_in).for_each(|&index| is_clean[index] = false);
-        suite.add_test_case(finding_case(outcome, finding, places)?);
+        suite.add_test_case(finding_case(outcome, finding, places));
     }
     for skipped in &outcome.skipped {
         skipped.artifact.iter().for_each(|&index| is_clean[index] = false);
@@ -42,7 +42,7 @@ pub fn write(outcome: &Outcome, places: &Places, out: &mut dyn Write) -> io::Res
     report.serialize(out).map_err(io::Error::other)
 }
 
-fn finding_case(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Result<TestCase> {
+fn finding_case(outcome: &Outcome, finding: &Finding, places: &Places) -> TestCase {
     let (rule, message) = (finding.rule.name, &finding.problem.message);
     let fails = finding.level == Level::Error || outcome.strict;
     // Viewers merge the cases that share a class and a name.
@@ -52,7 +52,7 @@ fn finding_case(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Re
         if fails { Status::Failed } else { Status::Passed },
         message,
     );
-    let details = format!("{}\n{}", plain(message), text::details(outcome, finding)?);
+    let details = format!("{}\n{}", plain(message), text::details(outcome, finding));
     if fails {
         case.status.set_type(rule).set_description(details);
     } else {
@@ -62,7 +62,7 @@ fn finding_case(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Re
         case.extra.insert("file".into(), plain(&place.file).into());
         case.extra.extend(place.line.map(|line| ("line".into(), line.to_string().into())));
     }
-    Ok(case)
+    case
 }
 
 fn case(class: &str, name: &str, status: Status, message: &str) -> TestCase {

@@ -32,7 +32,7 @@ pub fn write(
 
     let mut used = 0;
     for (index, finding) in outcome.findings.iter().enumerate() {
-        let section = section(outcome, finding, places)?;
+        let section = section(outcome, finding, places);
         used += section.len();
         if used > room {
             let rest = counted(outcome.findings.len() - index, "more finding");
@@ -43,7 +43,7 @@ pub fn write(
     Ok(())
 }
 
-fn section(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Result<String> {
+fn section(outcome: &Outcome, finding: &Finding, places: &Places) -> String {
     let source = places.of_finding(finding).map(|found| place(&found.file, found.line));
     let mut section = format!(
         "\n**{}** `{}`{}: {}\n",
@@ -53,8 +53,8 @@ fn section(outcome: &Outcome, finding: &Finding, places: &Places) -> io::Result<
         markdown(&finding.problem.message)
     );
     // Nothing in an indented block can end it, as backticks could end a fenced one.
-    let details = text::details(outcome, finding)?;
+    let details = text::details(outcome, finding);
     section.extend((!details.is_empty()).then_some("\n"));
     section.extend(details.lines().flat_map(|line| ["    ", line, "\n"]));
-    Ok(section)
+    section
 }

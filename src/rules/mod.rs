@@ -23,7 +23,7 @@ pub use self::boundaries::sys_modules_write::RULE as SYS_MODULES_WRITE;
 pub use self::contents::oversized::RULE as OVERSIZED;
 pub use self::contents::secret_file::RULE as SECRET_FILE;
 pub use self::exceptions::is_allowed_import;
-pub use self::imports::undeclared::is_integration;
+pub use self::imports::integrations::is_integration;
 pub use self::layout::subtree_ownership::RULE as SUBTREE_OWNERSHIP;
 pub use self::metadata::index_refusal::RULE as INDEX_REFUSAL;
 pub use self::sdist::file_roles;

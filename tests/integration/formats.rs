@@ -72,6 +72,28 @@ fn the_format_never_changes_the_exit_code() {
     }
 }
 
+#[test]
+fn text_underlines_the_name_and_reads_like_a_traceback() {
+    let workspace = Workspace::new(&WHEEL.replace("import yaml", "if True:\n\timport os, yaml"));
+    insta::assert_snapshot!(workspace.run("check --select undeclared-import").stdout, @r"
+    error[undeclared-import]: `import acme` needs `yaml`, which no requirement provides
+     --> dist/acme-1.0-py3-none-any.whl: acme/config.py:3:13
+      |
+    3 |     import os, yaml
+      |                ^^^^
+      |
+      = chain: acme/__init__.py:1
+                 from . import config
+               acme/config.py:3
+                 import os, yaml
+      = help: add `PyYAML` to [project] dependencies, even if another requirement brings it today
+
+    failed: 1 artifact, 1 error, 0 warnings (no policy)
+    ");
+    let json: Value = serde_json::from_str(&workspace.run("check --format json").stdout).unwrap();
+    assert_eq!(json["findings"][0]["column"], 13);
+}
+
 /// An outcome with one of everything, each with its own mark in it.
 fn outcome(mark: impl Fn(&str) -> String) -> Outcome {
     let step = |name| Step { module: mark(name), member: None, line: None, excerpt: None };

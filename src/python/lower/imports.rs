@@ -143,6 +143,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn finish_imports(&mut self) {
+        if self.source.imports.iter().any(|import| import.when.timing == Timing::Deferred) {
+            self.source.recommended = guesses::recommended(self.text).map(Name::from).collect();
+        }
         if self.computes_an_import {
             let modules = self.source.program.literals().filter_map(|(it, _)| it.split(':').next());
             let modules = modules.map(|name| name.trim_start_matches('.'));

@@ -51,7 +51,7 @@ pub fn write(outcome: &Outcome, run: &Run, places: &Places, out: &mut dyn Write)
             allowed: outcome.allowed,
             checklist: &outcome.checklist,
         },
-        results: results.collect::<io::Result<_>>()?,
+        results: results.collect(),
     };
     let schema = "https://json.schemastore.org/sarif-2.1.0.json";
     writeln!(out, "{}", escape::json(&Log { schema, version: "2.1.0", runs: [run] })?)
@@ -126,9 +126,9 @@ struct Alerts<'a> {
 }
 
 impl<'a> Alerts<'a> {
-    fn of(&mut self, finding: &'a Finding) -> io::Result<Alert<'a>> {
+    fn of(&mut self, finding: &'a Finding) -> Alert<'a> {
         let Finding { problem, artifact, .. } = finding;
-        let details = text::details(self.outcome, finding)?;
+        let details = text::details(self.outcome, finding);
         let (member, fingerprint) = (problem.member.as_deref(), self.fingerprint(finding));
         let others = finding.also_at.iter().take(Places::RELATED).enumerate();
         let related = others.map(|(id, other)| Location {
@@ -142,7 +142,7 @@ impl<'a> Alerts<'a> {
             },
         });
         let flow = || [CodeFlow { thread_flows: [ThreadFlow { locations: steps.collect() }] }];
-        Ok(Alert {
+        Alert {
             rule_id: finding.rule.name,
             level: finding.level,
             message: message(format!("{}\n{details}", plain(&problem.message)).trim_end()),
@@ -155,7 +155,7 @@ impl<'a> Alerts<'a> {
             },
             related_locations: related.collect(),
             code_flows: (problem.chain.len() > 1).then(flow),
-        })
+        }
     }
 
     /// Hosts refuse a result with no file or no line.

@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::missing_module::is_built_later;
 use super::skip_unread;
-use super::undeclared::settle_help;
+use super::undeclared::confirm_help;
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::log::EntryFault;
@@ -113,7 +113,7 @@ fn unshipped(dist: &Distribution, target: &Target, report: &mut Report) -> Optio
         .filter(|_| !is_own)
         .map(|provision| provision.project.as_str())
         .collect();
-    let help = settle_help(need, &candidates).unwrap_or_else(|| {
+    let help = confirm_help(need, &candidates).unwrap_or_else(|| {
         format!("include `{}` in the build, or correct the target", name.replace('.', "/"))
     });
     let is_hooked = parent.is_some_and(|id| {

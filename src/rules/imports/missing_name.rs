@@ -1,5 +1,5 @@
 use super::blame::{Blame, at_stack};
-use super::undeclared::is_integration;
+use super::integrations::is_integration;
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::failure::{Absence, Cause, MissingName};

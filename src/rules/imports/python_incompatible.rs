@@ -1,13 +1,13 @@
 use rustc_hash::FxHashSet;
 
 use super::blame::Blame;
-use super::undeclared::is_integration;
+use super::integrations::is_integration;
 use super::{invalid_escapes, requires_python};
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::failure::Cause;
 use crate::imports::{Chains, Origin, StartKind, Target};
-use crate::known::Role;
+use crate::known::{self, Role};
 use crate::load::ReadPlan;
 use crate::model::{Distribution, ModuleId, Run};
 use crate::policy::Level;
@@ -97,7 +97,11 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     unparsed_files(dist, &mut chains, report);
     platform_modules(dist, &mut chains, report);
 
-    let found: Vec<(Feature, Use)> = certain_uses(dist).chain(possible_uses(dist)).collect();
+    let possible = possible_uses(dist).filter(|(feature, used)| {
+        !matches!(used, Use::Possible(module, _, failing)
+            if feature.added_after(*failing).is_some() && integrates(dist, *module))
+    });
+    let found: Vec<(Feature, Use)> = certain_uses(dist).chain(possible).collect();
     let bound =
         found.iter().filter_map(|(feature, used)| feature.added_after(used.failing())).max();
     for (feature, used) in found {
@@ -155,6 +159,16 @@ fn follows_another_project(blame: &Blame<'_>) -> bool {
             }
             _ => false,
         })
+}
+
+/// The module, or a package above it, is an integration of a project that a plain install lacks.
+fn integrates(dist: &Distribution, module: ModuleId) -> bool {
+    let below_top = dist.modules.lineage(module).filter(|&id| dist.modules[id].parent.is_some());
+    below_top.flat_map(|id| dist.imports.links.from(id)).any(|link| {
+        let Target::External(need) = link.target else { return false };
+        let need = &dist.imports.supply.needs[need];
+        !need.lacking.is_empty() && is_integration(dist, link.importer, need)
+    })
 }
 
 fn certain_uses(dist: &Distribution) -> impl Iterator<Item = (Feature, Use<'_>)> {
@@ -266,7 +280,10 @@ fn unparsed_files(dist: &Distribution, chains: &mut Chains, report: &mut Report)
         let problem = blame.locate(problem.cause("unparsed").help("correct the file"), chains);
         report.add(quoting(problem.member(file), unparsed));
     }
-    for (file, unparsed) in unparsed.filter(|(file, _)| !imported.contains(&file.member)) {
+    let is_template = |path: &str| known::role_of_member(dist.name(), path) == Role::Template;
+    for (file, unparsed) in
+        unparsed.filter(|(file, _)| !imported.contains(&file.member) && !is_template(&file.path))
+    {
         let problem = Problem::new(
             "syntax",
             format!("no Python 3 parses `{}`: {}", file.path, unparsed.reason),

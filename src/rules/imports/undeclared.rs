@@ -7,9 +7,9 @@ use crate::findings::Problem;
 use crate::imports::failure::Cause;
 use crate::imports::{Link, Need, Target};
 use crate::member::Kind;
-use crate::model::conventions::is_host;
-use crate::model::{Distribution, ModuleId};
-use crate::python::{Guard, guesses, stdlib};
+use crate::model::Distribution;
+use crate::packaging::normalize;
+use crate::python::{Guard, stdlib};
 use crate::rules::Report;
 use crate::words::listed;
 use crate::{dotted, known};
@@ -49,17 +49,6 @@ pub fn needed_on_import(dist: &Distribution) -> FxHashSet<&str> {
     on_import(dist).map(|(_, need)| need.subject.as_str()).collect()
 }
 
-/// Whether a module is optional by design: it is named for the project that it imports, lies among
-/// integrations, or is a plugin of that project.
-pub fn is_integration(dist: &Distribution, module: ModuleId, need: &Need) -> bool {
-    let name = &dist.modules[module].name;
-    let own_part = name.split_once('.').map_or("", |(_, rest)| rest);
-    let mut plugins = dist.entry_points.iter().filter(|entry| !entry.is_script());
-    need.subject.split('.').any(|part| guesses::is_named_after(name, part))
-        || guesses::holds_integrations(own_part)
-        || plugins.any(|entry| is_host(&entry.group, &need.name))
-}
-
 /// The subjects whose absence the distribution is ready for: somewhere it imports them under a
 /// guard, or asks whether they are there.
 pub fn probed(dist: &Distribution) -> FxHashSet<&str> {
@@ -75,23 +64,46 @@ pub fn probed(dist: &Distribution) -> FxHashSet<&str> {
     guarded.chain(asked).collect()
 }
 
-pub fn project_for(need: &Need) -> String {
-    let project = need.known_owner.clone().unwrap_or_else(|| known::guess_project(&need.subject));
-    match known::dropped_in(&project, &need.subject) {
-        Some(version) => format!("{project}<{version}"),
-        None => project,
+/// The requirement to add, if the project is known. A name is never made up from the module's:
+/// anybody could register it.
+fn requirement_for(need: &Need) -> Option<String> {
+    let project = need.known_owner.as_ref()?;
+    let bound = known::dropped_in(project, &need.subject).map(|version| format!("<{version}"));
+    Some(format!("{project}{}", bound.unwrap_or_default()))
+}
+
+/// `` `PyYAML` `` with the marker, or words for a project that is not known.
+pub fn project_for(need: &Need, marker: &str) -> String {
+    match requirement_for(need) {
+        Some(requirement) => format!("`{requirement}{marker}`"),
+        None if marker.is_empty() => format!("the project that provides `{}`", need.subject),
+        None => format!("the project that provides `{}`, with `{marker}`,", need.subject),
     }
 }
 
+/// The requirement, in force with these extras, that is known to install the need's project.
+pub fn brought_by<'d>(dist: &'d Distribution, need: &Need, extras: &[String]) -> Option<&'d str> {
+    let project = normalize(need.known_owner.as_ref()?);
+    let active =
+        dist.requires.iter().filter(|it| it.active(extras).possible.intersects(dist.targets));
+    let mut bringers = active.filter(|it| known::brings(&it.name, &it.extras, &project));
+    bringers.next().map(|requirement| requirement.name.as_str())
+}
+
+/// To follow the name of a module that arrives through another requirement.
+pub fn indirect(requirement: &str) -> String {
+    format!("which is not a direct dependency: it works only while `{requirement}` brings it")
+}
+
 /// How to say that one of these requirements provides a module, if there are any.
-pub fn settle_help(need: &Need, candidates: &[&str]) -> Option<String> {
+pub fn confirm_help(need: &Need, candidates: &[&str]) -> Option<String> {
     let first = candidates.first()?;
     let subject = &need.subject;
     Some(format!(
-        "this is a guess, since the modules of {} are unknown: settle it with --find-links, --env, or `\"{first}\" = [\"{subject}\"]` under [provides]; \
-         if none has it, require `{}`",
+        "this is a guess, since the modules of {} are unknown: confirm it with --find-links, --env, or `\"{first}\" = [\"{subject}\"]` under [provides]; \
+         if none has it, require {}",
         listed(candidates),
-        project_for(need)
+        project_for(need, "")
     ))
 }
 
@@ -105,16 +117,22 @@ pub fn add(dist: &Distribution, report: &mut Report, problem: Problem) {
     }
 }
 
-/// The finding for an import that is off the import path.
-pub fn off_path(dist: &Distribution, link: &Link, need: &Need, message: String) -> Problem {
+/// The finding for an import that neither a top-level package nor a script certainly runs.
+pub fn elsewhere(dist: &Distribution, link: &Link, need: &Need, message: String) -> Problem {
     let candidates: Vec<&str> = dist
         .imports
         .supply
         .possible_providers(need)
         .map(|provision| provision.project.as_str())
         .collect();
-    let help = settle_help(need, &candidates).unwrap_or_else(|| {
-        format!("add `{}` to an extra under [project.optional-dependencies]", project_for(need))
+    let help = confirm_help(need, &candidates).unwrap_or_else(|| {
+        let project = project_for(need, "");
+        match brought_by(dist, need, &[]) {
+            Some(_) => format!("add {project} to [project] dependencies"),
+            None => format!(
+                "add {project} to [project] dependencies, or to an extra if the feature is optional"
+            ),
+        }
     });
     dist.at(Problem::new(&need.subject, message), link.importer, link.import(dist).site)
         .help(help)

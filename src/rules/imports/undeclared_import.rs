@@ -1,12 +1,13 @@
 use super::blame::Blame;
 use super::skip_unread;
-use super::undeclared::{add, on_import, project_for, settle_help};
+use super::undeclared::{add, brought_by, confirm_help, indirect, on_import, project_for};
 use crate::dotted;
 use crate::findings::Problem;
 use crate::imports::{Chains, Need};
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
+use crate::rules::layout::namespace_initializer::removal_help;
 use crate::rules::{Check, Report, Rule};
 use crate::targets::{Platform, Targets};
 use crate::words::listed;
@@ -18,11 +19,12 @@ pub const RULE: Rule = Rule {
     explanation: "\
 Importing one of the distribution's public packages, or starting one of its scripts, certainly runs \
 this import, and a plain install does not bring the module. It works on the author's machine, and \
-fails with `ModuleNotFoundError` in a clean environment.
+fails with `ModuleNotFoundError` in a clean environment. If another requirement happens to bring the \
+module, it works only until that one drops it.
 
 Markers count: `tomli; python_version < \"3.11\"` covers an import under the matching `if`, and not \
 an unguarded one. An extra does not count, unless the entry point or the policy's `public` names \
-it. Nor do a requirement's own requirements, which it may drop in any release.
+it.
 
 It is a warning when a requirement whose modules are unknown may be the provider, when code that \
 changes `sys.path` or `sys.modules` runs first, or when a handler turns the failure into an \
@@ -59,7 +61,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             blame.wherever()
         );
         let problem = Problem::new(&need.subject, message)
-            .help(settle_help(need, &candidates).unwrap_or(help));
+            .help(confirm_help(need, &candidates).unwrap_or(help));
         let is_doubtful = !doubt.is_empty() || !candidates.is_empty() || blame.failure.is_reworded;
         add(dist, report, blame.locate(problem, &mut chains).doubtful_if(is_doubtful));
     }
@@ -71,6 +73,12 @@ fn shortfall(blame: &Blame<'_>, need: &Need) -> (String, String) {
     let importer =
         dist.imports.trace.place(blame.failure.stack).map_or(blame.start().module, |(it, _)| it);
     let supply = &dist.imports.supply;
+    if let Some(path) =
+        dist.file_of(importer).filter(|_| dist.modules[importer].declares_namespace())
+    {
+        return ("which no requirement provides".to_owned(), removal_help(path));
+    }
+    let bringer = brought_by(dist, need, dist.imports.trace.extras_of(blame.reached.start));
     let Some(provision) = need.providers.first().map(|&provider| &supply.provisions[provider])
     else {
         let package = dist.modules[importer].package().unwrap_or_default();
@@ -84,14 +92,23 @@ fn shortfall(blame: &Blame<'_>, need: &Need) -> (String, String) {
                 need.subject
             ),
             None => format!(
-                "add `{}{}` to [project] dependencies",
-                project_for(need),
-                marker(blame.reached.targets, dist.targets)
+                "add {} to [project] dependencies{}",
+                project_for(need, &marker(blame.reached.targets, dist.targets)),
+                match bringer.is_none() && dist.required().next().is_some() {
+                    true => ", even if another requirement brings it today",
+                    false => "",
+                }
             ),
         };
-        return ("which no requirement provides".to_owned(), help);
+        return (
+            bringer.map_or_else(|| "which no requirement provides".to_owned(), indirect),
+            help,
+        );
     };
     let project = &provision.project;
+    if let Some(bringer) = bringer {
+        return (indirect(bringer), format!("add `{project}` to [project] dependencies"));
+    }
     match &supply.extras_for(dist, need)[..] {
         [] => {
             let written = &dist.requires[provision.requirements[0]].text;

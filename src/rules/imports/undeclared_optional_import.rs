@@ -1,4 +1,5 @@
-use super::undeclared::{add, needed_on_import, off_path, probed, suspects};
+use super::integrations::OptionalImports;
+use super::undeclared::{add, brought_by, elsewhere, indirect, needed_on_import, probed, suspects};
 use super::undeclared_import;
 use crate::dotted;
 use crate::imports::{Link, Need, is_explained_nearby};
@@ -13,7 +14,7 @@ use crate::targets::Targets;
 pub const RULE: Rule = Rule {
     name: "undeclared-optional-import",
     default: Level::Warning,
-    summary: "An import off the import path that neither a requirement nor an extra provides",
+    summary: "An import in a function or a submodule that neither a requirement nor an extra provides",
     explanation: "\
 The import is in a function, under a condition that cannot be evaluated, or in a module that users \
 opt into. Importing the package works, and that feature fails, with no extra to tell users what to \
@@ -21,14 +22,28 @@ install.
 
 Tests, examples and vendored code inside the package pass. So does an import in a module that is \
 itself imported only under a guard, and one of a module whose absence the distribution is ready \
-for: it imports it under a guard somewhere, or asks for it with `find_spec` or a helper.",
+for: it imports it under a guard somewhere, or asks for it with `find_spec` or a helper.
+
+What is optional by design passes too, and belongs to `undeclared-guarded-import`:
+
+- a module that is named for what it imports (`acme.dask`), lies under `contrib`, `backends` or \
+their like, or is a plugin of that project;
+- an import in a function or under a condition, in a file that names the project in a function, a \
+class or a string (`to_networkx`), or says how to install it;
+- an older name in an `except ImportError`, after one that is declared;
+- a private module that nothing imports, a template, an `if __name__ == \"__main__\"` block, and \
+`pytest` in a helper for tests.
+
+Libraries such as `typing_extensions` and `packaging`, and those known to arrive through another \
+requirement, are reported in an integration too.",
     needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
 
 fn check(_: &Run, dist: &Distribution, report: &mut Report) {
-    let on_import_path = needed_on_import(dist);
+    let needed = needed_on_import(dist);
     let probed = probed(dist);
+    let mut optional = OptionalImports::of(dist);
     for (link, need) in suspects(dist) {
         let lacking = lacking(dist, link, need);
         if lacking.is_empty()
@@ -36,6 +51,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             || probed.contains(need.subject.as_str())
             || is_incidental(dist, link, need)
             || is_explained_nearby(dist, link)
+            || (need.providers.is_empty() && optional.contains(link, need))
         {
             continue;
         }
@@ -45,11 +61,11 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         } else {
             format!(" on {}", lacking.describe_within(dist.targets))
         };
-        let message = format!(
-            "`{importer}` imports `{subject}`, which no requirement or extra provides{wherever}"
-        );
-        let cause = on_import_path.contains(subject.as_str()).then_some(&undeclared_import::RULE);
-        add(dist, report, off_path(dist, link, need, message).follows_from(cause));
+        let shortfall = brought_by(dist, need, &[])
+            .map_or_else(|| format!("which no requirement or extra provides{wherever}"), indirect);
+        let message = format!("`{importer}` imports `{subject}`, {shortfall}");
+        let cause = needed.contains(subject.as_str()).then_some(&undeclared_import::RULE);
+        add(dist, report, elsewhere(dist, link, need, message).follows_from(cause));
     }
 }
 

@@ -1,9 +1,9 @@
 use rustc_hash::FxHashSet;
 
 use super::skip_unread;
-use super::undeclared::suspects;
+use super::undeclared::{brought_by, suspects};
 use crate::findings::Problem;
-use crate::imports::{Evidence, Provision};
+use crate::imports::{Evidence, Need, Provision};
 use crate::load::ReadPlan;
 use crate::model::{Distribution, Form, Run};
 use crate::policy::Level;
@@ -19,11 +19,11 @@ Every user installs this requirement, and no module of the distribution imports 
 may be left over, or belong among the development dependencies.
 
 These pass: extras; stub packages and metapackages, as the requirer or the required; well-known \
-tools, drivers and plugins that are used without an import; a module that a string names in a file \
+tools, drivers and plugins that are used without an import; one that another requirement is known to use; a module that a string names in a file \
 with a computed import; and the host of a plugin. A distribution with extension modules and no \
 more Python than it takes to load them is not judged, since native code can import too.
 
-Remove it, or say why it stays in an `[[allow]]` with its name as `subject`.",
+Only imports are seen, so try the package without it. Then remove it, or say why it stays in an `[[allow]]` with its name as `subject`.",
     needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };
@@ -71,6 +71,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
             || named.contains(&index)
             || perhaps_used.contains(provision.project.as_str())
             || is_used_without_import(dist, provision)
+            || dist.required().any(|other| known::makes_use_of(&other.name, &provision.project))
         {
             continue;
         }
@@ -80,10 +81,19 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         let project = &provision.project;
         let problem =
             Problem::new(project, format!("`{project}` is required, and nothing imports it"));
-        report.add(
-            dist.at_requirement(problem, requirement)
-                .help(format!("remove `{project}` from [project] dependencies")),
-        );
+        let is_brought = |need: &&Need| {
+            need.providers.is_empty() && brought_by(dist, need, &[]) == Some(project.as_str())
+        };
+        let help = match supply.needs.iter().find(is_brought) {
+            Some(need) => format!(
+                "it brings `{}`, which is imported: require that before you remove `{project}`",
+                need.subject
+            ),
+            None => format!(
+                "remove it if it is left over; if another requirement, a plugin or a command needs it, keep it with an [[allow]] for `{project}`"
+            ),
+        };
+        report.add(dist.at_requirement(problem, requirement).help(help));
     }
 }
 

@@ -11,14 +11,15 @@ use crate::rules::{Check, Report, Rule};
 
 pub const RULE: Rule = Rule {
     name: "implicit-subpackage",
-    default: Level::Warning,
+    default: Level::Off,
     summary: "A folder of imported modules inside a regular package, with no `__init__.py`",
     explanation: "\
 Python imports such a folder as a namespace package, so it works today. But `find_packages`, \
-`pkgutil`, bundlers, coverage and type checkers pass over it, and an initializer that the build \
+`pkgutil`, bundlers, coverage and type checkers pass over it, and an `__init__.py` that the build \
 left out looks just the same. Folders of data, tests or scripts that nothing imports pass.
 
-Add an `__init__.py`.",
+Many projects leave the file out on purpose, and other rules report a module or a name that is lost \
+with it. Turn this one on to require an `__init__.py` in every package.",
     needs: ReadPlan::SOURCE,
     check: Check::Each(check),
 };

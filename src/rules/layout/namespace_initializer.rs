@@ -26,6 +26,13 @@ Delete the file. With setuptools, also find packages with `find_namespace`.",
     check: Check::Each(check),
 };
 
+/// The fix for an `__init__.py` that only declares a namespace, whichever rule reports it.
+pub fn removal_help(path: &str) -> String {
+    format!(
+        "delete `{path}` here and in each project that shares the folder: a namespace needs no declaration"
+    )
+}
+
 fn check(run: &Run, dist: &Distribution, report: &mut Report) {
     for &id in &dist.namespaces {
         let (name, is_declaration) =
@@ -48,7 +55,7 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
         let problem = Problem::new(name.as_str(), message)
             .member(path)
             .cause("shared")
-            .help(format!("delete `{path}`"));
+            .help(if is_declaration { removal_help(path) } else { format!("delete `{path}`") });
         report.add(problem.doubtful_if(is_declaration && !run.policy.lists_namespace(name)));
     }
 

@@ -106,7 +106,14 @@ fn check_claimed(dist: &Distribution, report: &mut Report) {
         };
         let overlaps =
             |own: &&str| dotted::is_within(own, &subtree) || dotted::is_within(&subtree, own);
-        if claims.iter().chain(&expected).any(|own| overlaps(own) || is_companion(&subtree, own)) {
+        // As `a.proto` lies beside the `a_pb2.py` that was made from it.
+        let is_source_of = |own: &&str| {
+            dist.modules.find(&subtree).is_none()
+                && own.strip_prefix(&subtree).is_some_and(|rest| rest.starts_with('_'))
+        };
+        let belongs =
+            |own: &&str| overlaps(own) || is_companion(&subtree, own) || is_source_of(own);
+        if claims.iter().chain(&expected).any(belongs) {
             continue;
         }
         match claims.iter().find(|claim| dotted::top_level(claim) == dotted::top_level(&subtree)) {
