@@ -193,7 +193,7 @@ impl<'a> Build<'a> {
         };
         let twin = self.members.iter().find(|member| member.path.eq_ignore_ascii_case(path));
         let help = match twin {
-            Some(twin) => format!("spell it `{}`, as the file is named", clip(&twin.path)),
+            Some(twin) => format!("write it as `{}`, as the file is named", clip(&twin.path)),
             None if outside => "copy it into the project's folder and name the copy".to_owned(),
             None => "add it to the sdist (in `MANIFEST.in`, or the backend's sdist includes), \
                      or stop naming it"

@@ -12,7 +12,7 @@ pub enum Language {
     Mermaid,
 }
 
-const LEGEND: &str = "Bold: on the import path. Solid: at import time. Dashed: as labelled.";
+const LEGEND: &str = "Bold: on import of the package. Solid: at import time. Dashed: as labelled.";
 const ROLES: [Role; 4] = [Role::Package, Role::Required, Role::Optional, Role::Unmatched];
 
 pub fn write(graph: &Packages, language: Language, out: &mut dyn Write) -> io::Result<()> {

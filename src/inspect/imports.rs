@@ -45,7 +45,7 @@ impl Stage {
 
     pub fn words(self) -> &'static str {
         match self {
-            Self::ImportPath => "import path",
+            Self::ImportPath => "package import",
             Self::ImportTime => "import time",
             Self::Conditional => "conditional",
             Self::Guarded => "guarded",
@@ -167,7 +167,7 @@ pub fn is_test(dist: &Distribution, module: ModuleId) -> bool {
 pub fn only_on(dist: &Distribution, targets: Targets) -> Option<String> {
     match targets & dist.targets {
         all if all == dist.targets => None,
-        Targets::NONE => Some("no admitted Python or platform".to_owned()),
+        Targets::NONE => Some("no supported Python or platform".to_owned()),
         some => Some(some.describe_within(dist.targets)),
     }
 }

@@ -120,8 +120,8 @@ pub struct Contents {
 pub struct DistributionPolicy {
     /// The only modules and packages that it may install.
     pub owns: Option<Vec<ModuleName>>,
-    /// The exact modules that other distributions may import. Each also starts an import path;
-    /// write "acme.aws[aws]" for one that needs an extra.
+    /// The exact modules that other distributions may import. Each must import after a plain
+    /// install; write "acme.aws[aws]" for one that needs an extra.
     pub public: Option<Vec<PublicModule>>,
     /// The only projects that it may require outside its extras.
     pub may_require: Option<Vec<Project>>,

@@ -109,15 +109,15 @@ fn one_screen_has_the_facts_and_the_table() {
                      86 B  █·········   5%  acme-1.0.dist-info/WHEEL
                      74 B  █·········   4%  acme-1.0.dist-info/entry_points.txt
 
-    Required               Provides  Known from  Imports                       First at
-      PyYAML>=6            yaml +1   table       2 import path, 1 import time  acme/cli.py:1
-      tomli (3.9 to 3.10)  tomli     table       1 import path                 acme/__init__.py:5
+    Required               Provides  Known from  Imports                          First at
+      PyYAML>=6            yaml +1   table       2 package import, 1 import time  acme/cli.py:1
+      tomli (3.9 to 3.10)  tomli     table       1 package import                 acme/__init__.py:5
     ! requests             requests  table       none
     With an extra
-      rich [pretty]        rich      table       1 import time                 acme/show.py:1
+      rich [pretty]        rich      table       1 import time                    acme/show.py:1
     No requirement
-      ujson                                      1 guarded                     acme/core/config.py:3
-      numpy                                      1 typing                      acme/__init__.py:7
+      ujson                                      1 guarded                        acme/core/config.py:3
+      numpy                                      1 typing                         acme/__init__.py:7
     ! warning[unused-requirement]: requests
     With an extra, never imported: ruff
     No requirement, imported only by tests: pytest
@@ -259,7 +259,7 @@ fn a_damaged_archive_is_exit_1_and_hides_no_other() {
 #[test]
 fn why_gives_the_shortest_chain_to_each_importer() {
     insta::assert_snapshot!(output(ACME, "--why yaml"), @r"
-    acme 1.0: `yaml` is on the import path
+    acme 1.0: `yaml` runs on a package's import or in a script
     Declared as PyYAML>=6
 
     Runs at import time (2 importers)
@@ -275,7 +275,7 @@ fn why_gives_the_shortest_chain_to_each_importer() {
         acme/plugin.py:1  import time  import yaml
     ");
     insta::assert_snapshot!(output(ACME, "--why rich"), @r"
-    acme 1.0: `rich` is imported, but not on the import path
+    acme 1.0: `rich` is imported, but not for certain by a package's import or a script
     Declared as rich; extra == 'pretty'
 
     Runs later, when the code that imports it is called (1 importer)
@@ -326,7 +326,7 @@ fn why_answers_where_there_is_no_chain() {
 fn the_graph_joins_the_projects_of_a_run() {
     insta::assert_snapshot!(output(FAMILY, "--graph mermaid"), @r#"
     flowchart LR
-      %% Bold: on the import path. Solid: at import time. Dashed: as labelled.
+      %% Bold: on import of the package. Solid: at import time. Dashed: as labelled.
       subgraph p0 ["acme-kernel"]
         n0["acme.kernel"]:::package
         n1["acme.kernel.wire"]:::package
@@ -349,7 +349,7 @@ fn the_graph_joins_the_projects_of_a_run() {
 fn the_graph_is_drawn_at_a_chosen_depth() {
     insta::assert_snapshot!(output(ACME, "--graph dot --depth 1"), @r##"
     digraph imports {
-      // Bold: on the import path. Solid: at import time. Dashed: as labelled.
+      // Bold: on import of the package. Solid: at import time. Dashed: as labelled.
       rankdir=LR
       graph [fontname=Helvetica, style=rounded, color=gray]
       node [fontname=Helvetica, style=filled]

@@ -51,8 +51,10 @@ pub fn write_answers(
 fn gist(answer: &Answer, query: &str) -> String {
     match (answer.chains.first().map(|chain| chain.runs), &answer.suggestion) {
         _ if answer.root => format!("`{query}` is a public root, or holds one"),
-        (Some(Runs::AtImport), _) => format!("`{query}` is on the import path"),
-        (Some(_), _) => format!("`{query}` is imported, but not on the import path"),
+        (Some(Runs::AtImport), _) => format!("`{query}` runs on a package's import or in a script"),
+        (Some(_), _) => {
+            format!("`{query}` is imported, but not for certain by a package's import or a script")
+        }
         (None, Some(meant)) => format!("nothing imports `{query}`; did you mean `{meant}`?"),
         (None, None) if answer.shipped => format!("`{query}` is shipped, and nothing imports it"),
         (None, None) => format!("nothing imports `{query}`"),

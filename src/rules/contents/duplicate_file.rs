@@ -16,7 +16,7 @@ Two files that a wheel installs have the same bytes. That can be a module left a
 a stale `build/` folder, or a library copied once for each of its symbolic links. It is often \
 harmless, so the rule is off by default.
 
-Files of up to 32 bytes, such as empty initializers and lone coding lines, pass. So does the \
+Files of up to 32 bytes, such as empty `__init__.py` files and lone coding lines, pass. So does the \
 `.dist-info` folder, which repeats licences.
 
 Remove the copy, or allow the finding by its first path.",

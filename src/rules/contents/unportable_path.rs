@@ -20,7 +20,7 @@ Windows. Or Windows refuses a name: a device name such as `aux` or `nul`, one of
 control character, or a final dot or space. Or a path is too long: over 200 characters, which \
 leaves too few of Windows' 260 for the environment's own path, or over 255 bytes in one name.
 
-Only the systems that the artifact admits count, so a Linux wheel may use any name that Linux takes.
+Only the systems that the artifact supports count, so a Linux wheel may use any name that Linux takes.
 
 Rename the file, or leave it out.",
     needs: ReadPlan::LISTING,

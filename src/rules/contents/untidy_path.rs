@@ -15,10 +15,10 @@ pub const RULE: Rule = Rule {
     default: Level::Off,
     summary: "Paths that work, and that a strict house style refuses",
     explanation: "\
-In any artifact: a path with a space or a character outside ASCII, and one file type spelled two \
+In any artifact: a path with a space or a character outside ASCII, and one file type written two \
 ways (`.yml` and `.yaml`, `.jpg` and `.JPG`).
 
-In a wheel: a module whose path no `import` statement can spell; a repository's own files, such as \
+In a wheel: a module whose path no `import` statement can name; a repository's own files, such as \
 `.gitignore`; and, at the top of `site-packages`, a file that is not a module, an `__init__.py`, a \
 folder with no modules, a name as generic as `app` or `lib`, or several public names. Names that \
 the policy's `owns` lists pass the last three, as do stub packages and bundled libraries.
@@ -72,7 +72,7 @@ fn mixed_extensions<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<Problem> {
             continue;
         };
         spellings.remove(commonest);
-        let complaint = format!("is of a type that other files spell `.{commonest}`");
+        let complaint = format!("is of a type that other files write as `.{commonest}`");
         let problem = |path| about_file(path, &complaint).help("use one spelling");
         problems.extend(spellings.into_values().flatten().map(problem));
     }

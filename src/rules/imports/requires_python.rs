@@ -42,7 +42,7 @@ pub fn check(dist: &Distribution, report: &mut Report) {
         if !tagged.intersects(declared.targets) {
             at_odds(
                 format!("no Python satisfies both the wheel's tags and `{FIELD}: {text}`"),
-                "build the wheel for a Python that the project admits",
+                "build the wheel for a Python that the project supports",
             );
         } else if tagged.intersects(python_2) && !declared.targets.intersects(python_2) {
             at_odds(

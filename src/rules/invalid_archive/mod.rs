@@ -20,7 +20,7 @@ The file is empty, truncated, corrupt or not an archive at all; or two readers w
 files in it (duplicate names, headers that disagree); or unpacking it would write outside the \
 target folder (paths, links, devices); or it is past one of the limits in `docs/limits.md`.
 
-What cannot be read cannot be checked, so no selection, level or exception hides an artifact or a \
+What cannot be read cannot be checked, so no selection, level or allow entry hides an artifact or a \
 member that cannot be read. Build or download the file again.",
     needs: ReadPlan::INTEGRITY.union(ReadPlan::STRUCTURE),
     check: Check::Each(check),

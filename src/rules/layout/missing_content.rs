@@ -63,7 +63,7 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
         return report.add(problem.help(HELP));
     }
     if is_unspellable(dist) {
-        let message = "the wheel's only package has a hyphen in its name, so no `import` statement can spell it";
+        let message = "the wheel's only package has a hyphen in its name, so no `import` statement can name it";
         let problem = Problem::new(dist.name(), message).help("rename its folder").doubtful();
         report.add(problem);
     }

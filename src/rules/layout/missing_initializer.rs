@@ -8,13 +8,13 @@ use crate::rules::{Check, Report, Rule};
 pub const RULE: Rule = Rule {
     name: "missing-initializer",
     default: Level::Error,
-    summary: "A claimed package that holds modules and has no `__init__.py`",
+    summary: "The project's own package holds modules and has no `__init__.py`",
     explanation: "\
 The package that a distribution is named for, or that its `owns` lists, holds modules and no \
-initializer. Importing it then succeeds and gives an empty namespace package, so its public names \
+`__init__.py`. Importing it then succeeds and gives an empty namespace package, so its public names \
 are gone with no error at the point of failure.
 
-A portion of a shared namespace that lacks the `pkgutil`-style initializer which its siblings in \
+A portion of a shared namespace that lacks the `pkgutil`-style `__init__.py` which its siblings in \
 the run ship is a warning.
 
 Add the file, or see why the build left it out. If the folder is meant to be a namespace, list it \
@@ -70,11 +70,11 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
             .filter(|_| !run.policy.lists_namespace(&module.name))
         {
             let message = format!(
-                "`{}` lacks the `pkgutil`-style initializer that `{}` ships",
+                "`{}` lacks the `pkgutil`-style `__init__.py` that `{}` ships",
                 module.name,
                 sibling.name()
             );
-            let help = "give every portion of the namespace the same initializer, or better, none";
+            let help = "give every project that shares the namespace the same `__init__.py`, or better, none";
             report.add(Problem::new(module.name.as_str(), message).help(help).doubtful());
         }
     }

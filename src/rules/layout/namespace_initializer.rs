@@ -11,14 +11,14 @@ pub const RULE: Rule = Rule {
     default: Level::Error,
     summary: "An `__init__.py` in a shared namespace",
     explanation: "\
-An initializer turns a namespace into a regular package. Python then stops looking for the other \
+An `__init__.py` turns a namespace into a regular package. Python then stops looking for the other \
 portions, so siblings installed in any other folder cannot be imported; and uninstalling one \
 distribution removes the file from under the rest.
 
 A folder is a shared namespace when the policy's `namespaces`, `Import-Namespace` or the built-in \
 table says so, when another distribution of the run installs into it, or when `a-b` ships only \
 `a/b/` and requires another `a-*`. With that shape and no such requirement, an empty \
-`a/__init__.py` is a warning. So is an initializer in the manner of `pkgutil`, unless the policy \
+`a/__init__.py` is a warning. So is one that calls `pkgutil.extend_path`, unless the policy \
 lists the namespace.
 
 Delete the file. With setuptools, also find packages with `find_namespace`.",
@@ -48,7 +48,7 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
         }
         let message = match is_declaration {
             true => format!(
-                "`{path}` declares the shared namespace `{name}` in the old manner, which every portion must then repeat"
+                "`{path}` declares the shared namespace `{name}` in the old way, which every project that shares it must then repeat"
             ),
             false => format!("`{path}` makes the shared namespace `{name}` a regular package"),
         };
@@ -69,7 +69,7 @@ fn check(run: &Run, dist: &Distribution, report: &mut Report) {
             .filter(|_| module.source.as_ref().is_some_and(|source| source.body == Body::Empty))
         {
             let message = format!(
-                "`{}` looks like a namespace, and the empty `{path}` would shut its other portions out",
+                "`{}` looks like a namespace, and the empty `{path}` would hide what other projects install there",
                 module.name
             );
             let help =

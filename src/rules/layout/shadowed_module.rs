@@ -16,7 +16,7 @@ always left over in `build/` from before the module became a package, or the rev
 `build/` and build again.
 
 It is a warning among tests and examples, when `m.py` hides a folder of modules that has no \
-initializer, and when a top-level name is one that the standard library has on every admitted \
+`__init__.py`, and when a top-level name is one that the standard library has on every supported \
 Python.",
     needs: ReadPlan::LISTING,
     check: Check::Each(check),
@@ -63,7 +63,7 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
         {
             let problem = Problem::new(
                 name,
-                format!("the standard library's `{name}` hides this one on every admitted Python"),
+                format!("the standard library's `{name}` hides this one on every supported Python"),
             );
             report.add(
                 dist.in_module(problem, id)

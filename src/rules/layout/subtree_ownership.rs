@@ -21,9 +21,9 @@ subtree: `acme-kernel` to `acme/kernel/`. Anything else there can overwrite a si
 goes when the wrong package is uninstalled.
 
 With `owns` in the policy, every installed file must lie in a listed module. Without it, a \
-distribution claims the package that its name spells. Private siblings and those with the same \
+distribution owns the package that it is named for. Private siblings and those with the same \
 prefix (`storage_v1` beside `storage`) then pass, as do several top-level packages. Subtrees of a \
-namespace in which it claims nothing are one warning.
+namespace in which it has no package of its own are one warning.
 
 Move the files, narrow the build's package list, or list the subtree in `owns`.",
     needs: ReadPlan::LISTING,
@@ -130,7 +130,7 @@ fn check_claimed(dist: &Distribution, report: &mut Report) {
     }
     let namespace = dotted::top_level(first);
     let message = format!(
-        "`{}` installs {} in a shared namespace, and its name claims nothing there",
+        "`{}` installs {} in a shared namespace, and is named for nothing there",
         dist.name(),
         listed(&subtrees)
     );

@@ -50,7 +50,7 @@ fn problem(defect: &RecordDefect, file: &str) -> Problem {
 }
 
 fn row(fault: &RowFault) -> String {
-    let spelt = |how| format!("spells digests in {how}, not in URL-safe base64 without padding");
+    let encoded = |how| format!("writes digests in {how}, not in URL-safe base64 without padding");
     match fault {
         RowFault::Columns => "has a row without exactly three columns".into(),
         RowFault::Size => "has a size that is not a number".into(),
@@ -61,9 +61,9 @@ fn row(fault: &RowFault) -> String {
             format!("uses the hash `{}`, which installers cannot verify", clip(name))
         }
         RowFault::MalformedDigest(name) => format!("has a malformed `{name}` digest"),
-        RowFault::Hexadecimal => spelt("hexadecimal"),
-        RowFault::PaddedBase64 => spelt("padded base64"),
-        RowFault::StandardBase64 => spelt("standard base64"),
+        RowFault::Hexadecimal => encoded("hexadecimal"),
+        RowFault::PaddedBase64 => encoded("padded base64"),
+        RowFault::StandardBase64 => encoded("standard base64"),
     }
 }
 

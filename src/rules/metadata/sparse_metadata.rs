@@ -17,7 +17,7 @@ metadata's format is old. Old means before 2.1 in a wheel, and before 2.2 in an 
 installers cannot trust it and must build the project to learn its requirements.
 
 None of this breaks an install, so the rule is off unless it is selected. A field that an sdist \
-marks `Dynamic` passes. Each finding's subject is the field, so an exception can name it.",
+marks `Dynamic` passes. Each finding's subject is the field, so an allow entry can name it.",
     needs: ReadPlan::LISTING,
     check: Check::Each(check),
 };

@@ -77,11 +77,11 @@ fn wheel_name(stem: &str, fault: &WheelNameFault) -> Problem {
     const UPGRADE: &str = "upgrade the build backend, and do not rename the file";
     let (what, help) = match fault {
         Spelling { written, normal } => {
-            (format!("spells the project `{written}` and not `{normal}`"), UPGRADE)
+            (format!("names the project `{written}` and not `{normal}`"), UPGRADE)
         }
         Extension => ("does not end in a lower-case `.whl`".into(), "rename the file"),
         UnlikeFolder(folder) => {
-            (format!("is not spelled as its folder `{}` is", clip(folder)), UPGRADE)
+            (format!("is not written as its folder `{}` is", clip(folder)), UPGRADE)
         }
         ControlCharacter => ("holds a control character".into(), "rename the file"),
         TooLong(most) => (format!("is longer than {most} bytes"), "give the wheel fewer tags"),

@@ -131,7 +131,7 @@ fn field_value(field: &str, value: &str, fault: &ValueFault) -> Problem {
             "write a name such as `acme.kernel`, optionally with `; private`",
         ),
         Specifiers(reason) => say(&format!("is invalid: {reason}"), PYTHONS),
-        NoPython => say("admits no Python", PYTHONS),
+        NoPython => say("allows no Python", PYTHONS),
     }
 }
 

@@ -177,7 +177,7 @@ pub fn entry_point(fault: &EntryPointFault) -> Problem {
         MalformedLine => line("that is not `name = target`"),
         MisspeltScriptGroup { group, meant } => {
             about("entry point group", group, "creates no scripts")
-                .help(format!("spell it `{meant}`"))
+                .help(format!("write it as `{meant}`"))
         }
         // Whoever loads the group chose its name, and `importlib.metadata` finds any name.
         UndottedGroup(group) => about("entry point group", group, "is not a dotted name")

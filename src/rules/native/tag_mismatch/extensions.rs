@@ -68,7 +68,7 @@ pub fn check(dist: &Distribution, demands: &Demands<'_>, binaries: &[Binary<'_>]
             problems.extend(variants.iter().filter(|file| is_spare(demands, file)).map(|file| {
                 let problem = about_file(
                     file.binary.path(),
-                    "is for a platform or Python that the wheel's tags do not admit",
+                    "is for a platform or Python that the wheel's tags do not include",
                 );
                 problem
                     .help("delete what earlier builds left in `build/` and in the package")
@@ -90,7 +90,7 @@ fn unmet(demands: &Demands<'_>, variants: &[Extension<'_>]) -> Option<String> {
     let mut interpreters = demands.interpreters.iter();
     let left_out = interpreters
         .find(|interpreter| !variants.iter().any(|file| file.suffix.is_found_by(**interpreter)))?;
-    Some(format!("has a suffix that {left_out} does not look for, but the wheel's tags admit it"))
+    Some(format!("has a suffix that {left_out} does not look for, but the wheel's tags include it"))
 }
 
 fn is_spare(demands: &Demands<'_>, file: &Extension<'_>) -> bool {

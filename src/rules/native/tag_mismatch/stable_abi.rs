@@ -1,4 +1,4 @@
-//! What extension modules take from Python itself, against the interpreters that the tags admit.
+//! What extension modules take from Python itself, against the interpreters that the tags include.
 
 use rustc_hash::FxHashSet;
 
@@ -106,7 +106,8 @@ fn other_python(demands: &Demands<'_>, binary: &Binary<'_>, slice: &Slice) -> Op
     let mut cpythons =
         demands.interpreters.iter().filter(|each| each.implementation == Implementation::CPython);
     let left_out = cpythons.find(|each| each.python.pair() != (3, minor))?;
-    let complaint = format!("is linked against `{library}`, but the wheel's tags admit {left_out}");
+    let complaint =
+        format!("is linked against `{library}`, but the wheel's tags include {left_out}");
     // A package may choose among builds for each Python, in folders that are named for them.
     let is_labelled = binary.installed.replace(['_', '.'], "").contains(&format!("3{minor}"));
     (!is_labelled).then(|| about_file(binary.path(), &complaint).help(REBUILD))
