@@ -33,8 +33,6 @@ pub struct Mismatch {
     /// The lines that apply together, by their places in the distribution's `requires`. The first
     /// is the one to change.
     pub lines: Vec<usize>,
-    /// The extra that brings them, if a plain install does not.
-    pub extra: Option<String>,
     pub defect: Defect,
 }
 
@@ -101,7 +99,7 @@ impl Survey {
                     mismatches.extend(defects.into_iter().map(|defect| Mismatch {
                         dist: place,
                         lines: range.places.clone(),
-                        extra: range.extra.clone(),
+
                         defect,
                     }));
                 }

@@ -119,7 +119,9 @@ impl Search<'_, '_> {
         versions: impl Iterator<Item = &'c Candidate>,
         targets: Targets,
     ) -> Targets {
-        let is_known = self.dist.has_floor && self.versions.index().is_some();
+        // An extra is free to need a later Python than the project does.
+        let is_known =
+            self.dist.has_floor && self.versions.index().is_some() && self.range.extra.is_none();
         let oldest = versions.map(Candidate::pythons).collect::<Targets>().pythons().next();
         oldest
             .filter(|_| is_known)

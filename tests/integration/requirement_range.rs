@@ -116,6 +116,8 @@ fn each_supported_python_needs_a_version() {
         file["requires-python"] = if minor < 10 { ">=3.8" } else { ">=3.11" }.into();
     };
     let check = |metadata, first| check_edited(&workspace(metadata, first, 31), later);
+    let optional = "Provides-Extra: x\nRequires-Dist: gears>=1.10; extra == 'x'";
+    assert_eq!(check(optional, 0).findings(), [""; 0]);
     assert_finds(
         &check("Requires-Dist: gears>=1.10", 0),
         "error",

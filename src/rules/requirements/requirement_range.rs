@@ -25,7 +25,7 @@ With `--online` the versions are the index's. Without it they are those in the r
 and in `--env`, and a requirement that none of these holds is not checked.
 
 It is an error if the newest version fails, or one that a stated lower bound allows. With `--online` it \
-is an error too if no version matches a requirement, if none installs on a supported Python, or if none \
+is an error too if no version matches a requirement, if a plain install finds none for a supported Python, or if none \
 has the extra that is asked of it. A project that is in the run need not be on the index.
 
 It is a warning if the import is in a function, if the requirement has no lower bound and a version of \
@@ -56,7 +56,7 @@ fn check(run: &Run, report: &mut Report) {
             Defect::Unsatisfied { servers, newest, is_yanked } => {
                 report.extend(wording.unsatisfied(servers, newest.as_ref(), *is_yanked))
             }
-            Defect::NoneForPython(targets) => report.extend(wording.none_for_python(*targets)),
+            Defect::NoneForPython(targets) => report.add(wording.none_for_python(*targets)),
             Defect::UnknownExtra { extra, newest, is_in_older } => {
                 report.add(wording.unknown_extra(extra, newest, *is_in_older))
             }
@@ -130,20 +130,14 @@ impl Wording<'_> {
         Some(self.at_requirement(message, help))
     }
 
-    fn none_for_python(&self, targets: Targets) -> Option<Problem> {
-        // The tools of an extra for development need not run on every supported Python.
-        let provisions = &self.dist.imports.supply.provisions;
-        let is_imported = provisions.iter().any(|it| it.imported && self.line.name == it.project);
-        if self.mismatch.extra.is_some() && !is_imported {
-            return None;
-        }
+    fn none_for_python(&self, targets: Targets) -> Problem {
         let message = format!(
             "no version that matches {} installs on Python {}",
             self.stated(),
             targets.describe_pythons()
         );
         let help = "raise `Requires-Python`, or allow an older version there with a marker".into();
-        Some(self.at_requirement(message, help).doubtful_if(self.mismatch.extra.is_some()))
+        self.at_requirement(message, help)
     }
 
     fn unknown_extra(&self, extra: &str, newest: &Version, is_in_older: bool) -> Problem {
