@@ -57,7 +57,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Verdict {
     let load = |path| {
-        let mut needs = ReadPlan::SOURCE | ReadPlan::DIGESTS | ReadPlan::NATIVE;
+        let mut needs = ReadPlan::SOURCE | ReadPlan::TESTS | ReadPlan::DIGESTS | ReadPlan::NATIVE;
         needs.set(ReadPlan::SECRETS, args.patch);
         let run = args.run.load_with(slice::from_ref(path), args.run.policy()?, needs)?;
         refuse_several_versions(&inspect::releases(&run)).map(|()| run)

@@ -88,7 +88,8 @@ fn show_artifacts(args: &Args) -> anyhow::Result<Run> {
     if let Some(path) = args.html.as_deref().filter(|path| Input::recognize(path).is_some()) {
         bail!("--html takes the file to write, and {} is named like an artifact", path.display());
     }
-    let (run, selection) = args.run.load(&args.paths, ReadPlan::SOURCE | ReadPlan::NATIVE)?;
+    let (run, selection) =
+        args.run.load(&args.paths, ReadPlan::SOURCE | ReadPlan::TESTS | ReadPlan::NATIVE)?;
     let mut outcome = FindingCollector::new(&run, &selection).check().finish(args.run.strict);
     super::excerpts::fill(&mut outcome, &run);
     if let Some(path) = &args.html {
@@ -118,7 +119,8 @@ fn write_page(path: &Path, run: &Run, outcome: &Outcome) -> anyhow::Result<()> {
 
 /// The views of the source alone, in which one artifact stands for its release.
 fn show_code(args: &Args) -> anyhow::Result<Run> {
-    let run = args.run.load_with(&args.paths, args.run.policy()?, ReadPlan::SOURCE)?;
+    let run =
+        args.run.load_with(&args.paths, args.run.policy()?, ReadPlan::SOURCE | ReadPlan::TESTS)?;
     report_damage(&run);
     let releases = inspect::releases(&run);
     if let Some(query) = &args.why {

@@ -55,6 +55,8 @@ struct Replay<'a> {
     has_failed: Vec<bool>,
     may_be_imported_later: Vec<bool>,
     steps_left: usize,
+    /// The module or start that is being imported has failed, and Python would have stopped.
+    is_stopped: bool,
     found: Vec<(usize, Targets, Failure)>,
 }
 
@@ -88,6 +90,7 @@ pub(super) fn failures(
         has_failed: vec![false; log.ordered.len()],
         may_be_imported_later,
         steps_left: BASE_STEPS + STEPS_PER_IMPORT * log.loads.len(),
+        is_stopped: false,
         found: Vec::new(),
         log,
     };
@@ -185,6 +188,7 @@ impl Replay<'_> {
         }
         let mut visits =
             vec![Visit { unit, next: 0, on, catches: Exceptions::empty(), stack: None }];
+        self.is_stopped = false;
         self.set(unit, State::Running(0));
         while let Some(visit) = visits.last_mut() {
             self.steps_left = self.steps_left.saturating_sub(1);
@@ -241,6 +245,7 @@ impl Replay<'_> {
         let on = visit.on & used.on;
         if on.is_empty()
             || visit.catches.contains(used.class)
+            || std::mem::replace(&mut self.is_stopped, true)
             || std::mem::replace(&mut self.has_failed[index], true)
         {
             return;

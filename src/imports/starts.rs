@@ -156,8 +156,11 @@ impl<'d> Uses<'d> {
                 continue;
             }
             let package = module.package().unwrap_or_default();
-            uses.candidates
-                .extend(source.possible_imports.iter().map(|name| (package, name.as_str())));
+            // An `__init__.py` may hand the names of its modules to a function that imports one.
+            if module.is_package || !source.possible_imports.is_empty() {
+                let names = program.unexported_literals().map(|name| name.trim_start_matches('.'));
+                uses.candidates.extend(names.map(|name| (package, name)));
+            }
             let below_own = format!("{}.", dotted::top_level(&module.name));
             let named = program.strings_with(&below_own).filter(|name| *name != module.name);
             uses.candidates.extend(named.filter_map(|name| name.rsplit_once('.')));

@@ -27,6 +27,8 @@ pub struct Trace {
     pub versions: Vec<(ModuleId, Name, u32)>,
     /// Fuel ran out, so some calls, loops or orders of import were not followed.
     pub is_partial: bool,
+    /// Tests that ran from a start, and whose source was not read.
+    pub unread: Vec<ModuleId>,
     log: Log,
     /// Where each unit's imports end in the log, which is sorted by unit.
     load_ends: Vec<usize>,
@@ -112,6 +114,7 @@ impl Trace {
         let reads_in_functions = executor.survey_files();
         let (is_out_of_fuel, mut log) =
             (executor.is_out_of_fuel(), std::mem::take(&mut executor.log));
+        let unread = std::mem::take(&mut executor.unread);
         drop(executor);
 
         let (out_of_order, is_complete) = order::failures(dist, &starts, &links, &mut log);
@@ -119,14 +122,15 @@ impl Trace {
         let mut trace = Self {
             reads_in_functions,
             versions,
+            unread,
             is_partial: is_out_of_fuel || !is_complete,
             ..Self::indexed(dist, starts, log)
         };
         for (start, targets, failure) in out_of_order {
-            // A backend is entered where the code that picks it says, and not by any of its modules.
+            // A backend or a plugin is entered where the code that picks it says, and not by any of its modules.
             let Start { module, kind, .. } = &trace.starts[start];
             let package = dotted::parent(&dist.modules[*module].name).unwrap_or_default();
-            let is_certain = *kind != StartKind::Public || !guesses::holds_backends(package);
+            let is_certain = *kind != StartKind::Public || !guesses::holds_integrations(package);
             let reached =
                 Reached { start, targets, is_certain, install: Install::Any, route: None };
             let reached = trace.unless_for_some_platforms(dist, &failure, reached);

@@ -10,7 +10,7 @@ use super::ReadPlan;
 use crate::archive::fatal::HeldWhole;
 use crate::archive::{Contents, Entry, Reopen, Visitor, Want, limits};
 use crate::credentials::{self, Secret};
-use crate::known::{self, Position};
+use crate::known::{self, Position, Role};
 use crate::member::{Kind, Sha256, file_name, is_python_file};
 use crate::native::{self, Native, Window};
 use crate::python::{self, Detail, Source};
@@ -105,9 +105,21 @@ impl Reader<'_> {
                 && self.is_runtime(path);
         }
         match is_python_file(path) {
-            true => self.needs.intersects(ReadPlan::ALL_SOURCE) || self.is_runtime(path),
+            true if self.needs.intersects(ReadPlan::ALL_SOURCE) => true,
+            true if self.is_test_case(path) => {
+                self.needs.intersects(ReadPlan::TESTS | ReadPlan::ATTRIBUTES)
+                    && self.is_runtime(path)
+            }
+            true => self.is_runtime(path),
             false => self.is_script(path) && size <= SCRIPT_SIZE,
         }
+    }
+
+    /// These are up to half of some wheels' source.
+    fn is_test_case(&self, path: &str) -> bool {
+        file_name(path).starts_with("test_")
+            && path.contains("/tests/")
+            && known::role_of_member(self.project, path) == Role::Test
     }
 
     /// An sdist's tests are often most of it, and no rule reads them by default.

@@ -80,14 +80,19 @@ impl PartialArtifact {
         match &self.store {
             // A tar is inflated from its start, so it is read once, for all of its modules.
             Store::Archive(input, _) if input.kind == Kind::Sdist => {
-                self.artifact = read_archive(input, None, ReadPlan::SOURCE, None)?;
+                self.artifact =
+                    read_archive(input, None, ReadPlan::SOURCE | ReadPlan::TESTS, None)?;
                 self.tried.extend(0..self.artifact.members.len());
             }
             Store::Archive(input, remote) => {
                 let paths =
                     members.iter().map(|&member| self.artifact.members[member].path.as_str());
-                let read =
-                    read_archive(input, remote.as_ref(), ReadPlan::SOURCE, Some(&paths.collect()))?;
+                let read = read_archive(
+                    input,
+                    remote.as_ref(),
+                    ReadPlan::SOURCE | ReadPlan::TESTS,
+                    Some(&paths.collect()),
+                )?;
                 for member in members {
                     let place = read.members.position(&self.artifact.members[member].path);
                     self.artifact.contents[member] =
@@ -95,8 +100,12 @@ impl PartialArtifact {
                 }
             }
             Store::Folder(folder) => {
-                let reader =
-                    Reader { kind: Kind::Wheel, project: "", needs: ReadPlan::SOURCE, cache: None };
+                let reader = Reader {
+                    kind: Kind::Wheel,
+                    project: "",
+                    needs: ReadPlan::SOURCE | ReadPlan::TESTS,
+                    cache: None,
+                };
                 for member in members {
                     let path = self.artifact.members[member].path.clone();
                     let file = folder.join(&path);

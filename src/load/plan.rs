@@ -20,6 +20,8 @@ bitflags::bitflags! {
         const INITIALIZERS = 1 << 7;
         /// A zip's local headers, and all else that no reading of a member depends on.
         const STRUCTURE = 1 << 8;
+        /// The programs of a wheel's `tests/test_*.py` too, on which no rule rests.
+        const TESTS = 1 << 9;
         /// Which small members are Git LFS pointers.
         const POINTERS = 1 << 12;
         /// The lines of an sdist's C and Cython files that name other files.

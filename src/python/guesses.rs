@@ -74,7 +74,14 @@ pub fn takes_a_label(function: &str) -> bool {
 pub fn reaches_globals(name: &str) -> bool {
     matches!(
         name,
-        "globals" | "exec" | "__all__" | "f_globals" | "__globals__" | "builtins" | "__builtins__"
+        "globals"
+            | "exec"
+            | "__all__"
+            | "getmodule"
+            | "f_globals"
+            | "__globals__"
+            | "builtins"
+            | "__builtins__"
     )
 }
 
@@ -147,10 +154,6 @@ pub fn holds_integrations(package: &str) -> bool {
         "connectors",
     ];
     has_word(package, &NAMES)
-}
-
-pub fn holds_backends(package: &str) -> bool {
-    has_word(package, &["backend", "backends"])
 }
 
 /// A package of alternatives, of which a user picks one. Weaker than [`holds_integrations`].
@@ -247,8 +250,7 @@ mod tests {
 
     #[test]
     fn each_guess_takes_its_own_names_and_not_their_lookalikes() {
-        let guesses: [(Guess, &str, &str); 22] = [
-            (holds_backends, "acme.db.backends.sqlite", "acme.back"),
+        let guesses: [(Guess, &str, &str); 21] = [
             (holds_alternatives, "acme.dialects.sqlite", "acme.transpose"),
             (is_everyday_word, "yaml requests", "trio"),
             (is_groundwork, "six typing_extensions", "numpy"),

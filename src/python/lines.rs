@@ -4,6 +4,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 /// Enough of a line to recognise it by.
 const EXCERPT_SIZE: usize = 160;
+const NEARBY: usize = 128;
 
 /// It counts from the last line that it found, as most that are asked for lie at a file's top.
 pub struct Lines<'a> {
@@ -21,6 +22,12 @@ impl<'a> Lines<'a> {
     /// The number of the line that holds an offset.
     pub fn number(&mut self, offset: usize) -> u32 {
         let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        // Most offsets lie a line or two on.
+        while (self.line.end + 1..self.line.end + NEARBY).contains(&offset) {
+            let start = self.line.end + 1;
+            let end = memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |length| start + length);
+            (self.number, self.line) = (self.number + 1, start..end);
+        }
         if !(self.line.start..=self.line.end).contains(&offset) {
             let ends = |from, to| memchr_iter(b'\n', &bytes[from..to]).count();
             self.number = match offset < self.line.start {

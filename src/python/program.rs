@@ -268,6 +268,20 @@ impl Program {
         self.code.iter().filter_map(literal)
     }
 
+    /// Its short string literals, but for the lists that make up `__all__`.
+    pub fn unexported_literals(&self) -> impl Iterator<Item = &str> {
+        let mut is_exported = false;
+        self.code.iter().rev().filter_map(move |op| {
+            match *op {
+                Op::Text(text) if !is_exported => return Some(self.string(text)),
+                Op::Store(name) => is_exported = self.string(name) == "__all__",
+                Op::Text(_) | Op::Line(_) | Op::List(_) | Op::Tuple(_) | Op::InPlace(_) => {}
+                _ => is_exported = false,
+            }
+            None
+        })
+    }
+
     pub fn parameters_of(&self, function: &Function) -> &[Parameter] {
         &self.parameters[function.parameters.start as usize..function.parameters.end as usize]
     }

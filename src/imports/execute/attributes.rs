@@ -1,7 +1,7 @@
 //! Reading and writing attributes. This is the one place that says whether a module has a name.
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::exceptions::Thrown;
 use super::merge::Holder;
 use super::modules::Progress;

@@ -1,7 +1,7 @@
 //! The builtins that decide which names exist and which way code goes.
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::merge::Holder;
 use super::values::{Base, CollectionKind, Descriptor, Item, ScopeId, Store, Value};
 use crate::imports::failure::Exceptions;

@@ -1,6 +1,6 @@
 //! What a class offers its users, as an [`Inspector`] tells it.
 
-use super::classes::{Member, is_bare_base};
+use super::members::{Member, is_bare_base};
 use super::values::{Base, ClassId, Value};
 use super::{Definition, Inspector, Signature};
 use crate::dotted;

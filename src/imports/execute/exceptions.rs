@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::step::Role;
 use super::values::{Base, Value};
 use crate::dotted;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::exceptions::Thrown;
 use super::values::{Symbol, Value};
 use crate::dotted;

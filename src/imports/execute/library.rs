@@ -1,7 +1,7 @@
 //! Functions of the standard library and of other projects that matter to an import.
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::exceptions::Thrown;
 use super::merge::Holder;
 use super::values::{Descriptor, Symbol, Value};

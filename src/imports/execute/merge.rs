@@ -1,7 +1,7 @@
 //! Values that differ between environments, and values that the executor loses sight of.
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::values::{CollectionKind, Either, FlowId, ScopeId, ScopeKind, Store, Value};
 use crate::imports::flow::{Envs, Flow};
 use crate::python::program::Traits;
@@ -42,7 +42,8 @@ impl Executor<'_> {
     fn forget(&mut self, one: Value, other: Value) -> Value {
         for value in [one, other] {
             // A namespace is there to be written to.
-            let is_namespace = matches!(value, Value::Names(_) | Value::CallerNames);
+            let is_namespace =
+                matches!(value, Value::Names(_) | Value::CallerNames | Value::CallerModule);
             self.escape(value, if is_namespace { Holder::Foreign } else { Holder::Harmless });
         }
         Value::Unknown

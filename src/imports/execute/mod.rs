@@ -5,6 +5,7 @@
 //! what depends on the importer is written to the [`Log`], and decided from there.
 
 mod absence;
+mod arguments;
 mod attributes;
 mod builtins;
 mod calls;
@@ -15,7 +16,9 @@ mod control;
 mod exceptions;
 mod files;
 mod inspector;
+mod instances;
 mod library;
+mod members;
 mod merge;
 mod modules;
 mod names;
@@ -25,6 +28,7 @@ mod starts;
 mod statements;
 mod step;
 mod strings;
+mod subscripts;
 mod values;
 
 use std::collections::BTreeSet;
@@ -86,12 +90,13 @@ pub struct Executor<'d> {
     has_unseen_imports: bool,
     /// Names that were put into `builtins`, or `None` among them if they cannot be told.
     added_builtins: FxHashSet<Option<Symbol>>,
+    builtins: FxHashMap<Symbol, Option<Value>>,
     dotted: FxHashMap<(Symbol, Symbol), Symbol>,
     /// Paths that the code tests for, or may write.
     uncertain_paths: FxHashSet<Symbol>,
     mentions: Option<Mentions<'d>>,
     /// Modules that ran with no source to run, since it had not been read.
-    unread: Vec<ModuleId>,
+    pub unread: Vec<ModuleId>,
     /// Kept only where they are asked for.
     side_effects: Option<BTreeSet<SideEffect>>,
 }
@@ -227,6 +232,7 @@ impl<'d> Executor<'d> {
             hooks: Vec::new(),
             has_unseen_imports: false,
             added_builtins: FxHashSet::default(),
+            builtins: FxHashMap::default(),
             dotted: FxHashMap::default(),
             uncertain_paths: FxHashSet::default(),
             mentions: None,

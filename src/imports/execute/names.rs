@@ -166,28 +166,28 @@ impl Executor<'_> {
 
     /// A name that every module or class has, or a builtin.
     pub(super) fn implicit_name(&mut self, name: Symbol) -> Option<Value> {
-        let text = self.heap.text(name);
-        let minor = Python::NEWEST_KNOWN.pair().1 as u8;
-        if text.starts_with("__") {
-            if let Some(value) = self.implicit_attribute(self.frame.module, name) {
-                return Some(value);
+        if self.heap.text(name).starts_with("__")
+            && let Some(value) = self.implicit_attribute(self.frame.module, name)
+        {
+            return Some(value);
+        }
+        self.builtins.get(&name).copied().unwrap_or_else(|| {
+            let value = self.builtin(name);
+            self.builtins.insert(name, value);
+            value
+        })
+    }
+
+    fn builtin(&mut self, name: Symbol) -> Option<Value> {
+        let (builtins, minor) = (self.heap.symbol("builtins"), Python::NEWEST_KNOWN.pair().1 as u8);
+        match self.heap.text(name) {
+            "__builtins__" => Some(Value::Stdlib(builtins)),
+            "__module__" | "__qualname__" | "__firstlineno__" => Some(Value::Unknown),
+            text if is_python_builtin(text, minor, false) || text == "WindowsError" => {
+                Some(Value::Stdlib(self.dotted(builtins, name)))
             }
-            let text = self.heap.text(name);
-            if matches!(text, "__class__" | "__module__" | "__qualname__" | "__firstlineno__")
-                || (text != "__builtins__" && python_magic_globals(minor).any(|it| it == text))
-            {
-                return Some(Value::Unknown);
-            }
+            text => python_magic_globals(minor).any(|it| it == text).then_some(Value::Unknown),
         }
-        let text = self.heap.text(name);
-        if text == "__builtins__" {
-            return Some(Value::Stdlib(self.heap.symbol("builtins")));
-        }
-        if !(is_python_builtin(text, minor, false) || text == "WindowsError") {
-            return None;
-        }
-        let builtins = self.heap.symbol("builtins");
-        Some(Value::Stdlib(self.dotted(builtins, name)))
     }
 
     /// What Python itself gives a module.

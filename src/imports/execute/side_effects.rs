@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::values::{Symbol, Value};
 use super::{Executor, Inspector};
 use crate::dotted;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::arguments::Arguments;
 use super::attributes::Access;
-use super::calls::Arguments;
 use super::modules::Progress;
 use super::values::{FunctionId, Symbol, Value};
 use super::{Executor, Frame, NO_PROGRAM};

@@ -1,7 +1,7 @@
 //! Strings, as far as they make names and paths.
 
 use super::Executor;
-use super::calls::Arguments;
+use super::arguments::Arguments;
 use super::values::{Symbol, Value};
 use crate::python::paths;
 

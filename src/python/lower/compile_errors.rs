@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ruff_python_ast::{Expr, PythonVersion, Stmt};
+use ruff_python_ast::{Expr, Keyword, PythonVersion, Stmt};
 use ruff_python_parser::semantic_errors::{
     LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
     SemanticSyntaxErrorKind as Kind,
@@ -29,11 +29,25 @@ struct Position<'a> {
 
 impl Lowerer<'_> {
     pub(super) fn check_statement(&mut self, stmt: &Stmt) {
-        self.check(|checker, position| checker.visit_stmt(stmt, position));
+        // At the top, the checker must see every statement to know where `from __future__` ends.
+        let is_plain =
+            matches!(stmt, Stmt::Assign(_) | Stmt::Expr(_) | Stmt::If(_) | Stmt::Return(_));
+        if !is_plain || self.context.block != Block::Function {
+            self.check(|checker, position| checker.visit_stmt(stmt, position));
+        }
     }
 
     pub(super) fn check_expression(&mut self, expr: &Expr) {
-        self.check(|checker, position| checker.visit_expr(expr, position));
+        let may_be_refused = match expr {
+            Expr::Call(call) => may_repeat(&call.arguments.keywords),
+            Expr::Tuple(tuple) => tuple.ctx.is_store(),
+            Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) | Expr::Generator(_) => true,
+            Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_) | Expr::Lambda(_) => true,
+            _ => false,
+        };
+        if may_be_refused {
+            self.check(|checker, position| checker.visit_expr(expr, position));
+        }
     }
 
     fn check(&mut self, visit: impl FnOnce(&mut SemanticSyntaxChecker, &Position<'_>)) {
@@ -53,6 +67,13 @@ impl Lowerer<'_> {
             }
         }
     }
+}
+
+/// The checker makes a set for each call, which a few comparisons can save.
+fn may_repeat(keywords: &[Keyword]) -> bool {
+    const FEW: usize = 32;
+    let name = |at: usize| keywords[at].arg.as_deref();
+    keywords.len() > FEW || (1..keywords.len()).any(|at| (0..at).any(|it| name(it) == name(at)))
 }
 
 impl SemanticSyntaxContext for Position<'_> {

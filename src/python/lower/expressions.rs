@@ -23,9 +23,7 @@ pub fn binary(operator: Operator) -> Binary {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) {
-        if !matches!(expr, Expr::Name(_) | Expr::Attribute(_) | Expr::StringLiteral(_)) {
-            self.check_expression(expr);
-        }
+        self.check_expression(expr);
         match expr {
             Expr::Name(name) => {
                 self.note_new_builtin(name);

@@ -6,6 +6,7 @@ use crate::imports::failure::{Absence, Cause, MissingName};
 use crate::imports::{Chains, Install, Origin, StartKind};
 use crate::known::Role;
 use crate::load::ReadPlan;
+use crate::member::Kind;
 use crate::model::{Distribution, Run};
 use crate::policy::Level;
 use crate::rules::{Check, Report, Rule};
@@ -38,6 +39,10 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
     let (trace, mut chains) = (&dist.imports.trace, Chains::default());
     if trace.is_partial {
         report.skip("its imports take more steps than the limit, so some calls and orders of import were not followed");
+    }
+    if dist.kind() == Kind::Wheel && !trace.unread.is_empty() {
+        let files = listed(trace.unread.iter().filter_map(|&id| dist.file_of(id)));
+        report.skip(format!("the package imports {files}, and tests are not read"));
     }
     stale_exports(dist, &mut chains, report);
     for blame in Blame::all(dist).filter(|it| !is_optional_by_design(it) && export(it).is_none()) {
