@@ -5,6 +5,7 @@ import collections
 import collections.abc
 import contextlib
 import enum
+import io
 
 # Set by `__init__`, so that `dir` of the class lacks them.
 INSTANCE_ATTRIBUTES = {
@@ -20,7 +21,7 @@ INSTANCE_ATTRIBUTES = {
 def classes() -> list[type]:
     found = {
         value
-        for module in (builtins, collections, collections.abc, enum, contextlib)
+        for module in (builtins, collections, collections.abc, enum, contextlib, io)
         for name, value in vars(module).items()
         if isinstance(value, type)
         and name == value.__name__

@@ -121,6 +121,15 @@ impl Comparer<'_, '_> {
         for (name, entry) in self.old.names_of(module, listing).collect::<Vec<_>>() {
             self.name(&name, entry, [old, new]);
         }
+        const VERSION: &str = "__version__";
+        if dotted::parent(module).is_none()
+            && listing.bound.iter().any(|it| it == VERSION)
+            && !listing.names.contains_key(VERSION)
+            && self.new.lister.inspector.look_up(new, VERSION).1.is_empty()
+        {
+            let name = dotted::join(module, VERSION);
+            self.remove(&name, &name, Some(new));
+        }
     }
 
     fn lost_module(&mut self, module: &str) {
@@ -169,6 +178,15 @@ impl Comparer<'_, '_> {
             }
         }
         self.definition(whole, &origin, &was, &now);
+        // A class that gives way to a stand-in under some condition is most likely still itself.
+        if [&was, &now].contains(&&Definition::Value)
+            && let Some(old) = self.old.class_defined_as(whole)
+            && let Some(new) = self.new.class_defined_as(whole)
+        {
+            let before = self.changes.breaks.len();
+            self.class(whole, old, new);
+            self.changes.breaks[before..].iter_mut().for_each(|it| it.certain = false);
+        }
     }
 
     /// Tells a function or a class from all others, whatever it is called.

@@ -12,6 +12,10 @@ const DEEPEST: usize = 3;
 const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anext len getitem \
     setitem delitem fspath int float index add sub mul truediv floordiv mod matmul and or xor neg";
 
+/// A class is one of these by its methods, whatever it derives from.
+const STRUCTURAL: &str = "AbstractAsyncContextManager AbstractContextManager AsyncIterable \
+    AsyncIterator Awaitable Callable Collection Container Hashable Iterable Iterator Reversible Sized";
+
 fn is_public(member: &ClassMember) -> bool {
     match member.name.strip_prefix("__").and_then(|name| name.strip_suffix("__")) {
         Some(special) => PROTOCOLS.split(' ').any(|it| it == special),
@@ -85,6 +89,7 @@ impl Comparer<'_, '_> {
         }
         for base in old.other_bases.iter().flatten() {
             let is_lost = match StdlibBase::find(base) {
+                Some(base) if STRUCTURAL.split(' ').any(|it| it == base.name) => false,
                 Some(base) => new.any_other_base(|it| it.derives_from(base)) == Some(false),
                 // Only a class of the table is sure not to derive from it.
                 None => new.any_other_base(|_| false).is_some(),
@@ -96,7 +101,7 @@ impl Comparer<'_, '_> {
         for base in lost {
             let what =
                 format!("it no longer derives from `{}`", base.trim_start_matches("builtins."));
-            let added = self.add(name, &old.name, BreakKind::BaseRemoved, what);
+            let added = self.add(name, base, BreakKind::BaseRemoved, what);
             added.place = Some((new.module, None));
         }
     }
@@ -112,7 +117,8 @@ impl Comparer<'_, '_> {
         let inspector = &mut self.new.lister.inspector;
         match module.map(|id| inspector.look_up(id, dotted::last(base))) {
             Some((Definition::Class(id), _)) => {
-                own.clone().any(|it| *it == inspector.class_name(id))
+                inspector.chooses_instances(id)
+                    || own.clone().any(|it| *it == inspector.class_name(id))
             }
             Some((_, on)) => !on.is_empty(),
             None => false,

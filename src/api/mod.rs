@@ -9,13 +9,13 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 pub use self::changes::{Break, BreakKind, Changes};
 use self::lister::Lister;
 use crate::dotted;
-use crate::imports::{Origin, SideEffect, Target};
+use crate::imports::{ClassId, Origin, SideEffect, Target};
 use crate::inspect::is_passage;
 use crate::known::Role;
 use crate::model::{Distribution, Form, ModuleId};
@@ -31,6 +31,8 @@ pub struct Api<'d> {
     offered: OnceCell<FxHashSet<Name>>,
     /// The attributes that its code sets on something other than `self`.
     assigned: OnceCell<FxHashSet<&'d str>>,
+    /// By the dotted name of their definition.
+    classes: OnceCell<FxHashMap<Name, ClassId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -120,7 +122,7 @@ impl<'d> Api<'d> {
         let passages = passages.map(|&id| modules[id].name.clone()).collect();
         let listed = public.into_iter().map(|id| (modules[id].name.clone(), lister.list(id, 0)));
         let (modules, offered, assigned) = (listed.collect(), OnceCell::new(), OnceCell::new());
-        Self { dist, lister, modules, passages, offered, assigned }
+        Self { dist, lister, modules, passages, offered, assigned, classes: OnceCell::new() }
     }
 
     /// What importing its modules may do. Ask before a comparison, which runs more of the code.
@@ -136,6 +138,11 @@ impl<'d> Api<'d> {
     fn offers(&self, name: &str) -> bool {
         let all = || self.modules.values().flat_map(|it| it.names.keys().cloned()).collect();
         self.offered.get_or_init(all).contains(name)
+    }
+
+    /// The class that a `class` statement gave this dotted name, whatever it is bound to now.
+    fn class_defined_as(&self, name: &str) -> Option<ClassId> {
+        self.classes.get_or_init(|| self.lister.inspector.classes().collect()).get(name).copied()
     }
 
     /// Whether code outside a class may give it, or its instances, an attribute.

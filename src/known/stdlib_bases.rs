@@ -30,7 +30,7 @@ impl StdlibBase {
             ("typing", "Set") => "set",
             ("typing", "Tuple" | "NamedTuple") => "tuple",
             ("builtins", "IOError" | "EnvironmentError") => "OSError",
-            ("builtins" | "collections" | "contextlib" | "enum" | "typing", name) => name,
+            ("builtins" | "collections" | "contextlib" | "enum" | "io" | "typing", name) => name,
             _ => return None,
         };
         TABLE.get(name)

@@ -204,6 +204,14 @@ pub enum ParameterKind {
     OtherKeywords,
 }
 
+/// A class under a decorator that is called `dataclass`.
+#[derive(Clone, Debug)]
+pub struct Dataclass {
+    pub name: Index,
+    /// Each with whether `__init__` takes it. `None` where that cannot be told.
+    pub fields: Option<Box<[(Parameter, bool)]>>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     /// The module's own code, then the bodies of its functions.
@@ -211,6 +219,7 @@ pub struct Program {
     pub module_end: usize,
     pub functions: Vec<Function>,
     pub parameters: Vec<Parameter>,
+    pub dataclasses: Vec<Dataclass>,
     pub tests: Vec<Truth>,
     /// Names that some function declares `global` or `nonlocal`, so that any call may change them.
     /// Sorted.

@@ -1,5 +1,7 @@
 //! Which changes of a public API are breaks, as `diff` reports them.
 
+use std::collections::BTreeSet;
+
 use crate::support::Workspace;
 use serde_json::Value;
 
@@ -138,12 +140,53 @@ fn what_still_works_is_no_break() {
             "import dataclasses\n@dataclasses.dataclass\nclass A:\n    x: int",
         ),
         ("class A(Exception): ...", "class A(KeyError): ..."),
+        ("import typing\nclass A(typing.Sized): ...", "class A:\n    def __len__(self): ..."),
+        (
+            "class B: ...\nclass A(B): ...",
+            "class _M(type):\n    def __instancecheck__(cls, it): ...\nclass A: ...\nclass B(A, metaclass=_M): ...",
+        ),
         ("class _B: ...\nclass A(_B): ...", "class A: ..."),
         ("class B: ...\nclass A(B): ...", "class C: ...\nB = C\nclass A(C): ..."),
         ("__all__ = ['a']\na = 1", "__all__ = []\na = 1"),
     ] {
         assert_eq!(breaks(old, new), "", "{old}\n->\n{new}");
     }
+}
+
+#[test]
+fn a_dataclass_is_called_with_its_fields() {
+    let class = |options, fields: &str| {
+        let base = "from dataclasses import dataclass, field, KW_ONLY\nimport typing\n@dataclass\nclass _B:\n    z: int";
+        format!(
+            "{base}\n@dataclass({options})\nclass A(_B):\n    {}",
+            fields.replace("; ", "\n    ")
+        )
+    };
+    for (options, fields, expected) in [
+        ("", "b: int; a: int = 1", "required b, moved a, moved b"),
+        ("", "a: int; b: int = field()", "required b"),
+        ("", "a: int; b: int = field(init=False)", "removed b"),
+        ("", "a: int; _: KW_ONLY; b: int = 1", "keyword-only b"),
+        ("kw_only=True", "a: int = field(kw_only=False); b: int = 1", "keyword-only b"),
+        ("", "c: typing.ClassVar[int]; a: int; b: int = field(default=2); d: int = 1", ""),
+    ] {
+        let found = breaks(&class("", "a: int; b: int = 1"), &class(options, fields));
+        let sorted = |text: &str| text.split(", ").map(str::to_owned).collect::<BTreeSet<_>>();
+        assert_eq!(sorted(&found.replace("A parameter-", "")), sorted(expected), "{fields}");
+    }
+}
+
+#[test]
+fn a_new_name_or_a_stand_in_hides_no_signature() {
+    let renamed = |parameter| format!("def f({parameter}): ...\nf.__module__ = 'acme'");
+    assert_eq!(breaks(&renamed("a"), &renamed("")), "f parameter-removed a");
+    let replaced = |parameter| {
+        format!(
+            "import os\nclass A:\n    def __init__(self, {parameter}): ...\nif os.getenv('A'): A = None"
+        )
+    };
+    assert_eq!(breaks(&replaced("a"), &replaced("")), "A parameter-removed a?");
+    assert_eq!(breaks("__version__ = '1'", ""), "__version__ removed");
 }
 
 #[test]

@@ -310,12 +310,12 @@ impl Executor<'_> {
             Value::Instance(scope) => Some(scope),
             Value::Class(id) | Value::DecoratedClass(id) => Some(self.heap[id].scope),
             Value::Function(id) => {
-                self.heap[id].is_altered |= text.is_none_or(|name| {
-                    matches!(
-                        name,
-                        "__name__" | "__module__" | "__defaults__" | "__kwdefaults__" | "__code__"
-                    )
+                let is_renamed = matches!(text, Some("__name__" | "__module__"));
+                let is_redefined = text.is_none_or(|name| {
+                    matches!(name, "__defaults__" | "__kwdefaults__" | "__code__")
                 });
+                self.heap[id].is_altered |= is_renamed || is_redefined;
+                self.heap[id].has_other_parameters |= is_redefined;
                 None
             }
             Value::Stdlib(module)

@@ -48,6 +48,7 @@ impl<'d> Executor<'d> {
             class: self.frame.class,
             wraps: None,
             is_altered: false,
+            has_other_parameters: false,
             is_abstract: false,
             is_context_manager: false,
             has_escaped: false,

@@ -2,12 +2,12 @@
 
 use super::members::{Member, is_bare_base};
 use super::values::{Base, ClassId, Value};
-use super::{Definition, Inspector, Signature};
+use super::{Definition, Inspector, Parameter, Signature};
 use crate::dotted;
 use crate::known::StdlibBase;
 use crate::model::ModuleId;
 use crate::python::Name;
-use crate::python::program::{Op, Program};
+use crate::python::program::{Dataclass, Op, Program};
 use crate::targets::Targets;
 
 pub struct ClassInfo {
@@ -162,21 +162,31 @@ impl<'d> Inspector<'d> {
         })
     }
 
+    fn defines(&self, class: ClassId, name: &str) -> bool {
+        let name = self.0.heap.find_symbol(name);
+        name.is_some_and(|name| matches!(self.0.member(class, None, name), Member::Found(_)))
+    }
+
+    /// Whether `isinstance` may take objects for its own whose class does not derive from it.
+    pub fn chooses_instances(&self, id: ClassId) -> bool {
+        self.defines(id, "__subclasshook__")
+            || self.0.heap[id].metaclass.is_some_and(|it| self.defines(it, "__instancecheck__"))
+    }
+
     fn constructor(&self, id: ClassId) -> Option<Signature> {
         let heap = &self.0.heap;
-        let defines = |class, name| {
-            let name = heap.find_symbol(name);
-            name.is_some_and(|name| matches!(self.0.member(class, None, name), Member::Found(_)))
-        };
-        if heap[id].metaclass.is_some_and(|it| defines(it, "__call__")) {
+        if heap[id].metaclass.is_some_and(|it| self.defines(it, "__call__")) {
             return None;
         }
         for base in heap[id].order.iter() {
             match *base {
-                Base::Own(class) => {
-                    let (class, scope) = (&heap[class], heap[class].scope);
+                Base::Own(own) => {
+                    let (class, scope) = (&heap[own], heap[own].scope);
                     if let Some(binding) = heap.binding(scope, "__init__") {
                         return self.definition(binding.value, true).into_signature();
+                    }
+                    if class.has_generated_methods && self.dataclasses(own).next().is_some() {
+                        return self.generated_constructor(own);
                     }
                     if class.has_generated_methods || heap[scope].opened_at.is_some() {
                         return None;
@@ -186,7 +196,46 @@ impl<'d> Inspector<'d> {
                 _ => return None,
             }
         }
-        (!heap[id].is_remade && !defines(id, "__new__")).then(Signature::default)
+        (!heap[id].is_remade && !self.defines(id, "__new__")).then(Signature::default)
+    }
+
+    /// The dataclasses of its file that have a class's name.
+    fn dataclasses(&self, id: ClassId) -> impl Iterator<Item = &Dataclass> {
+        let class = &self.0.heap[id];
+        let (program, name) = (self.0.program_of(class.module), self.0.heap.text(class.name));
+        program.dataclasses.iter().filter(move |it| program.string(it.name) == name)
+    }
+
+    fn generated_constructor(&self, id: ClassId) -> Option<Signature> {
+        let heap = &self.0.heap;
+        let mut fields: Vec<(Parameter, bool)> = Vec::new();
+        for base in heap[id].order.iter().rev() {
+            let class = match *base {
+                Base::Own(class) => class,
+                Base::Stdlib(_) => continue,
+                Base::Foreign(_) => return None,
+            };
+            let own = match self.dataclasses(class).collect::<Vec<_>>()[..] {
+                [] => continue,
+                [dataclass] => dataclass.fields.as_ref()?,
+                _ => return None,
+            };
+            for (field, is_taken) in own {
+                let mut field = Parameter::of(self.0.program_of(heap[class].module), field);
+                // An attribute of a base is a default too.
+                field.has_default |= heap.find_symbol(&field.name).is_some_and(|name| {
+                    matches!(self.0.member(class, Some(class), name), Member::Found(_))
+                });
+                match fields.iter_mut().find(|(it, _)| it.name == field.name) {
+                    Some(earlier) => *earlier = (field, *is_taken),
+                    None => fields.push((field, *is_taken)),
+                }
+            }
+        }
+        let taken = fields.into_iter().filter_map(|(field, is_taken)| is_taken.then_some(field));
+        let mut parameters: Vec<Parameter> = taken.collect();
+        parameters.sort_by_key(|it| it.kind);
+        Some(Signature { parameters, ..Signature::default() })
     }
 }
 

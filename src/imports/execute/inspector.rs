@@ -7,7 +7,7 @@ use crate::dotted;
 use crate::imports::flow::Flow;
 use crate::model::{Distribution, ModuleId};
 use crate::python::Name;
-use crate::python::program::{Op, ParameterKind, Traits};
+use crate::python::program::{self, Op, ParameterKind, Program, Traits};
 use crate::targets::{Python, Targets};
 
 /// Runs only the modules that it is asked about, and those that they import.
@@ -85,6 +85,13 @@ pub struct Signature {
     pub is_async: bool,
     /// The module and line of the definition.
     pub place: Option<(ModuleId, u32)>,
+}
+
+impl Parameter {
+    pub(super) fn of(program: &Program, lowered: &program::Parameter) -> Self {
+        let program::Parameter { name, kind, has_default } = *lowered;
+        Self { name: program.string(name).into(), kind, has_default }
+    }
 }
 
 impl Definition {
@@ -204,6 +211,11 @@ impl<'d> Inspector<'d> {
         self.0.class_name(id)
     }
 
+    /// The classes that have been defined so far, by [name](Self::class_name).
+    pub fn classes(&self) -> impl Iterator<Item = (Name, ClassId)> {
+        self.0.heap.class_ids().map(|id| (self.class_name(id), id))
+    }
+
     pub(super) fn bound_on(&self, binding: &Binding) -> Targets {
         let possible = self.0.heap[binding.bound].possible;
         (possible.plain | possible.full) & self.0.dist.targets
@@ -265,16 +277,13 @@ impl<'d> Inspector<'d> {
         let heap = &self.0.heap;
         let original = self.unwrapped(id).find(|&id| !self.passes_arguments_on(id))?;
         let function = Some(&heap[original])
-            .filter(|it| it.closure.is_none() && it.wraps.is_none() && !it.is_altered)?;
+            .filter(|it| it.closure.is_none() && it.wraps.is_none() && !it.has_other_parameters)?;
         let (program, definition) = (self.0.program_of(function.module), function.definition);
         let all = program.parameters_of(definition);
         let is_filled =
             is_bound && all.first().is_some_and(|it| it.kind <= ParameterKind::PositionalOrKeyword);
-        let parameters = all.iter().skip(usize::from(is_filled)).map(|it| Parameter {
-            name: program.string(it.name).into(),
-            kind: it.kind,
-            has_default: it.has_default,
-        });
+        let parameters =
+            all.iter().skip(usize::from(is_filled)).map(|it| Parameter::of(program, it));
         Some(Signature {
             parameters: parameters.collect(),
             is_async: definition.traits.contains(Traits::ASYNC),

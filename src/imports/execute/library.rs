@@ -138,7 +138,9 @@ impl Executor<'_> {
             {
                 self.heap[id].wraps = Some(inner);
             }
-            (Value::Function(id), _) => self.heap[id].is_altered = true,
+            (Value::Function(id), _) => {
+                (self.heap[id].is_altered, self.heap[id].has_other_parameters) = (true, true);
+            }
             _ => self.escape(wrapper, Holder::Foreign),
         }
         wrapper

@@ -191,6 +191,8 @@ pub struct Function<'d> {
     pub wraps: Option<FunctionId>,
     /// Its name, defaults or code have been replaced.
     pub is_altered: bool,
+    /// It is not just its name.
+    pub has_other_parameters: bool,
     pub is_abstract: bool,
     pub is_context_manager: bool,
     pub has_escaped: bool,
@@ -347,6 +349,10 @@ impl<'d> Heap<'d> {
 
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    pub fn class_ids(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.classes.len() as u32).map(ClassId)
     }
 
     pub fn next_class(&self) -> ClassId {

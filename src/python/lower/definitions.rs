@@ -163,6 +163,7 @@ impl<'a> Lowerer<'a> {
             bases += 1;
         }
         self.mark_line(class.name.start());
+        self.note_dataclass(class);
         let name = self.string(&class.name);
         self.emit(Op::Named(name));
         self.emit(Op::Class(Index::new(bases)));

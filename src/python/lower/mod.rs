@@ -3,6 +3,7 @@
 
 mod compile_errors;
 mod conditions;
+mod dataclasses;
 mod definitions;
 mod emit;
 mod expressions;
