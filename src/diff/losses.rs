@@ -43,7 +43,9 @@ pub struct Releases<'a, 'd> {
     pub old: &'a [&'d Distribution],
     pub new: &'a [&'d Distribution],
     /// The old release's tags that `old` may lack, each with the Pythons that it was for.
-    pub published: &'a [(Tag, Targets)],
+    pub old_tags: &'a [(Tag, Targets)],
+    /// Those of the new release's wheels that are published already.
+    pub new_tags: &'a [Tag],
 }
 
 fn tags(dist: &Distribution) -> &[Tag] {
@@ -67,7 +69,7 @@ impl<'d> Releases<'_, 'd> {
         let pairs = old.flat_map(|&old| new.clone().map(move |&new| (old, new)));
         pairs.max_by_key(|(old, new)| {
             let wheels = [old, new].iter().filter(|it| it.kind() == Kind::Wheel).count();
-            (wheels, wheels::likeness(tags(old), tags(new)), old.targets == new.targets)
+            (wheels, wheels::shared(tags(old), tags(new)), old.targets == new.targets)
         })
     }
 
@@ -75,15 +77,15 @@ impl<'d> Releases<'_, 'd> {
         let is_wheel = |dist: &&Distribution| dist.kind() == Kind::Wheel;
         let old: Vec<_> = self.old.iter().copied().filter(is_wheel).collect();
         let new: Vec<_> = self.new.iter().copied().filter(is_wheel).collect();
-        let is_pure = new.iter().all(|it| wheels::is_pure(tags(it)));
+        let is_pure =
+            new.iter().all(|it| wheels::is_pure(tags(it))) && wheels::is_pure(self.new_tags);
         let mut losses = Vec::new();
         for &wheel in &new {
             // A pure wheel beside platform wheels is a fallback by design.
             let counterparts =
-                old.iter().filter(|it| is_pure || wheels::likeness(tags(it), tags(wheel)).0);
-            let nearest = counterparts.max_by_key(|it| match is_pure {
-                true => (true, !native_code(it).is_empty()),
-                false => (wheels::likeness(tags(it), tags(wheel)).1, tags(it) == tags(wheel)),
+                old.iter().filter(|it| is_pure || wheels::shared(tags(it), tags(wheel)).platform);
+            let nearest = counterparts.max_by_key(|it| {
+                (is_pure && !native_code(it).is_empty(), wheels::shared(tags(it), tags(wheel)))
             });
             losses.extend(nearest.into_iter().flat_map(|old| lost_native_code(old, wheel)));
         }
@@ -104,11 +106,11 @@ impl<'d> Releases<'_, 'd> {
         let Some(&first) = new.first() else { return Vec::new() };
         let still: Targets = new.iter().map(|it| supported(it)).collect();
         let read = old.iter().flat_map(|it| tags(it).iter().map(|tag| (tag, supported(it))));
-        let listed = self.published.iter().map(|(tag, pythons)| (tag, *pythons));
+        let listed = self.old_tags.iter().map(|(tag, pythons)| (tag, *pythons));
         let before = read.chain(listed).map(|(tag, pythons)| (tag, pythons & still));
-        let now: Vec<&Tag> = new.iter().flat_map(|it| tags(it)).collect();
+        let now: Vec<&Tag> = new.iter().flat_map(|it| tags(it)).chain(self.new_tags).collect();
         let lost = wheels::lost(before, &now).into_iter().map(|(platform, pythons)| {
-            let what = format!("there is no `{platform}` wheel for {}", pythons.join(", "));
+            let what = format!("there is no wheel for `{platform}` on {pythons}");
             loss(first, LossKind::Wheel, &platform, what)
         });
         lost.collect()
@@ -155,7 +157,12 @@ fn entry_points(dist: &Distribution) -> BTreeSet<(Option<&str>, &str)> {
 
 fn lost_entry_points<'d>(old: &Distribution, new: &'d Distribution) -> Vec<Loss<'d>> {
     let (before, after) = (entry_points(old), entry_points(new));
-    let lost = before.difference(&after).map(|&(group, name)| match group {
+    // Such as `pip3.12`, where the two wheels are not for one Python.
+    let python =
+        old.targets.pythons().next().filter(|_| !wheels::shared(tags(old), tags(new)).python);
+    let is_for_other_python = |name: &str| python.is_some_and(|it| name.ends_with(&it.to_string()));
+    let lost = before.difference(&after).filter(|(_, name)| !is_for_other_python(name));
+    let lost = lost.map(|&(group, name)| match group {
         None => loss(new, LossKind::Script, name, format!("the script `{}` is gone", clip(name))),
         Some(group) => {
             let what = format!("the plugin `{}` of `{}` is gone", clip(name), clip(group));

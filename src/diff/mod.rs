@@ -106,7 +106,7 @@ impl<'d> Diff<'d> {
         let losses = projects.into_iter().flat_map(|(was, now)| {
             let (old, new) =
                 (Vec::from_iter(old.of_project(was)), Vec::from_iter(new.of_project(now)));
-            Releases { old: &old, new: &new, published: &[] }.losses()
+            Releases { old: &old, new: &new, old_tags: &[], new_tags: &[] }.losses()
         });
         let mut diff = Self {
             losses: losses.collect(),

@@ -71,14 +71,13 @@ enum Likeness {
 
 fn likeness(old: &Distribution, new: &Distribution) -> Likeness {
     let (old_tags, new_tags) = (&old.artifact.spec.tags, &new.artifact.spec.tags);
-    let shares_python =
-        old_tags.iter().any(|a| new_tags.iter().any(|b| a.python == b.python && a.abi == b.abi));
+    let shared = wheels::shared(old_tags, new_tags);
     match (old.kind(), new.kind()) {
         (Kind::Sdist, Kind::Sdist) => Likeness::SameTags,
         (Kind::Sdist, _) | (_, Kind::Sdist) => Likeness::None,
         _ if old_tags == new_tags => Likeness::SameTags,
-        _ if !wheels::likeness(old_tags, new_tags).0 => Likeness::BothWheels,
-        _ if shares_python => Likeness::SameTarget,
+        _ if !shared.platform => Likeness::BothWheels,
+        _ if shared.python => Likeness::SameTarget,
         _ => Likeness::SamePlatform,
     }
 }

@@ -36,13 +36,21 @@ pub fn is_pure(tags: &[Tag]) -> bool {
     tags.iter().all(|tag| tag.platform == "any")
 }
 
-/// How well one wheel stands for another. The first part says that they have a platform in common.
-pub fn likeness(one: &[Tag], other: &[Tag]) -> (bool, bool) {
+/// What two wheels have in common. The greatest stands best for the other.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Shared {
+    pub platform: bool,
+    pub interpreter: bool,
+    pub python: bool,
+}
+
+pub fn shared(one: &[Tag], other: &[Tag]) -> Shared {
     let pairs = || one.iter().flat_map(|a| other.iter().map(move |b| (a, b)));
-    (
-        pairs().any(|(a, b)| platforms(a).iter().any(|it| platforms(b).contains(it))),
-        pairs().any(|(a, b)| interpreter(a) == interpreter(b)),
-    )
+    Shared {
+        platform: pairs().any(|(a, b)| platforms(a).iter().any(|it| platforms(b).contains(it))),
+        interpreter: pairs().any(|(a, b)| interpreter(a) == interpreter(b)),
+        python: pairs().any(|(a, b)| a.python == b.python && a.abi == b.abi),
+    }
 }
 
 /// By platform, the Pythons that had a wheel and have none. Each old tag comes with the Pythons
@@ -50,7 +58,7 @@ pub fn likeness(one: &[Tag], other: &[Tag]) -> (bool, bool) {
 pub fn lost<'t>(
     old: impl Iterator<Item = (&'t Tag, Targets)>,
     new: &[&Tag],
-) -> BTreeMap<String, Vec<String>> {
+) -> BTreeMap<String, String> {
     let mut lost: BTreeMap<String, BTreeSet<(&str, Python)>> = BTreeMap::new();
     for (tag, supported) in old {
         // A wheel for a Python and all later ones is judged by the first.
@@ -72,6 +80,13 @@ pub fn lost<'t>(
             }
         }
     }
-    let named = |all: BTreeSet<_>| all.iter().map(|(kind, it)| format!("{kind} {it}")).collect();
+    let named = |all: BTreeSet<(&str, Python)>| {
+        let all = Vec::from_iter(all);
+        let kinds = all.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let versions: Vec<String> = same.iter().map(|it| it.1.to_string()).collect();
+            format!("{} {}", same[0].0, versions.join(", "))
+        });
+        kinds.collect::<Vec<_>>().join(" or ")
+    };
     lost.into_iter().map(|(platform, pythons)| (platform, named(pythons))).collect()
 }

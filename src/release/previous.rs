@@ -88,8 +88,9 @@ impl Checklist<'_, '_> {
         let readable = |project: &Project<'d>| -> Vec<&'d Distribution> {
             project.files.iter().map(|it| it.1).filter(|it| it.artifact.readable).collect()
         };
-        let published = history.map_or(&[][..], |it| &it.tags);
-        let releases = Releases { old: &readable(old), new: &readable(new), published };
+        let (old_tags, new_tags) =
+            history.map_or((&[][..], &[][..]), |it| (&it.old_tags, &it.new_tags));
+        let releases = Releases { old: &readable(old), new: &readable(new), old_tags, new_tags };
         let Some(((before, after), (from, to))) =
             releases.most_alike().zip(old.version.as_ref().zip(new.version.as_ref()))
         else {

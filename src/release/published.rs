@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Context;
 
 use crate::archive::limits::GIB;
-use crate::diff::wheels;
+use crate::diff::wheels::{self, Shared};
 use crate::index::{File, Index, Release};
 use crate::load::Input;
 use crate::member::Kind;
@@ -26,8 +26,10 @@ pub struct History {
     /// For each file being released, if its version is on the index.
     pub standings: Option<Vec<Published>>,
     /// The tags of all the previous release's wheels, each with the Pythons that it was for.
-    pub tags: Vec<(Tag, Targets)>,
-    /// Those of its files that were downloaded.
+    pub old_tags: Vec<(Tag, Targets)>,
+    /// Those of the wheels that this version has there already.
+    pub new_tags: Vec<Tag>,
+    /// The files of the previous release that were downloaded.
     pub inputs: Vec<Input>,
 }
 
@@ -48,13 +50,14 @@ pub fn histories(
         let (listed, mut history) = (index.project(project.name)?, History::default());
         if let Some(release) = listed.release(version) {
             let each = project.files.iter().map(|(_, dist)| standing(index, release, dist));
+            history.new_tags = release.files.iter().flat_map(|it| it.tags.clone()).collect();
             history.standings = Some(each.collect::<anyhow::Result<_>>()?);
         }
         if let Some(previous) = listed.previous(version).filter(|_| wants_previous) {
             let files: Vec<&File> = previous.files.iter().filter(|it| !it.is_yanked).collect();
             let tags =
                 files.iter().flat_map(|it| it.tags.iter().map(|tag| (tag.clone(), it.pythons)));
-            history.tags = tags.collect();
+            history.old_tags = tags.collect();
             for file in counterparts(project, &files) {
                 history.inputs.extend(Input::recognize(&index.download(file, LARGEST_FILE)?));
             }
@@ -87,16 +90,22 @@ fn standing(index: &Index, release: &Release, dist: &Distribution) -> anyhow::Re
 /// One file for each platform and interpreter that is being released, since those for other
 /// Pythons hold the same names.
 fn counterparts<'f>(project: &Project<'_>, files: &[&'f File]) -> Vec<&'f File> {
-    let best = |suits: &dyn Fn(&File) -> (bool, bool)| {
+    let best = |suits: &dyn Fn(&File) -> Shared| {
         files.iter().copied().max_by_key(|it| (it.kind == Kind::Wheel, suits(it), it.rank()))
     };
     let released = project.files.iter().map(|(_, dist)| &dist.artifact.spec.tags);
-    let released: Vec<_> = released.filter(|tags| !tags.is_empty()).collect();
-    let each = released.iter().filter_map(|tags| best(&|it| wheels::likeness(&it.tags, tags)));
+    let mut kinds: Vec<&[Tag]> = Vec::new();
+    for tags in released.filter(|tags| !tags.is_empty()) {
+        let mut known = kinds.iter().map(|it| wheels::shared(it, tags));
+        if !known.any(|it| it.platform && it.interpreter) {
+            kinds.push(tags);
+        }
+    }
+    let each = kinds.iter().filter_map(|tags| best(&|it| wheels::shared(&it.tags, tags)));
     let mut chosen: Vec<&File> = each.collect();
     // Only a platform wheel shows what a release that has become pure has lost.
-    if released.iter().all(|tags| wheels::is_pure(tags)) {
-        chosen.extend(best(&|it| (it.is_native(), true)));
+    if kinds.iter().all(|tags| wheels::is_pure(tags)) {
+        chosen.extend(best(&|it| Shared { platform: it.is_native(), ..Shared::default() }));
     }
     chosen.sort_by_key(|it| &it.name);
     chosen.dedup_by_key(|it| &it.name);

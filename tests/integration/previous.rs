@@ -79,3 +79,15 @@ fn lost_wheels_are_told_from_the_page_and_only_counterparts_are_downloaded() {
         .expect(1, &["error release-regression win_arm64"]);
     assert_eq!(index.take_requests().iter().filter(|it| it.is_for_file()).count(), 1);
 }
+
+#[test]
+fn a_wheel_that_is_published_already_is_not_lost() {
+    let wheel = |name: &str| format!("=== {name}.whl\n--- acme.py\n");
+    let files = [
+        "index/acme-1.0-py3-none-win_arm64",
+        "index/acme-1.0.1-py3-none-win_arm64",
+        "index/acme-1.0.1-py3-none-win32",
+        "dist/acme-1.0.1-py3-none-win32",
+    ];
+    online(&Workspace::new(&files.map(wheel).concat())).expect(0, &[]);
+}
