@@ -130,7 +130,9 @@ impl Trace {
             // A backend or a plugin is entered where the code that picks it says, and not by any of its modules.
             let Start { module, kind, .. } = &trace.starts[start];
             let package = dotted::parent(&dist.modules[*module].name).unwrap_or_default();
-            let is_certain = *kind != StartKind::Public || !guesses::holds_integrations(package);
+            let is_entered_so = *kind != StartKind::Public || !guesses::holds_integrations(package);
+            // Compiled modules, as by mypyc, import each other by rules of their own.
+            let is_certain = is_entered_so && !dist.has_compiled_copy(*module);
             let reached =
                 Reached { start, targets, is_certain, install: Install::Any, route: None };
             let reached = trace.unless_for_some_platforms(dist, &failure, reached);
@@ -342,7 +344,8 @@ impl Trace {
                 | Cause::Unparsed(_)
         );
         let is_root = matches!(self.starts[reached.start].kind, StartKind::Root(_));
-        let fails = reached.targets | self.log.fails[reached.start].always();
+        let fails = reached.targets
+            | (self.log.fails[reached.start].always() & self.starts[reached.start].targets);
         let is_everywhere =
             reached.targets.pythons().any(|it| fails.contains(dist.targets & Targets::python(it)));
         Reached {

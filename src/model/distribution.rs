@@ -2,7 +2,7 @@
 
 use super::conventions::name_spells;
 use super::layout::Layout;
-use super::modules::{ModuleId, Modules};
+use super::modules::{Form, ModuleId, Modules, module_file};
 use super::namespaces::Namespaces;
 use crate::findings::Problem;
 use crate::imports::{Catalog, ImportModel};
@@ -172,6 +172,15 @@ impl Distribution {
     /// The member that a module comes from.
     pub fn file_of(&self, module: ModuleId) -> Option<&str> {
         self.modules[module].member.map(|member| self.member_path(member))
+    }
+
+    /// Whether an extension lies beside a module's source, and so is what Python loads.
+    pub fn has_compiled_copy(&self, module: ModuleId) -> bool {
+        let stem = self.modules[module].name.replace('.', "/");
+        let beside = self.layout.starting_with(&format!("{stem}.")).iter();
+        beside
+            .filter_map(|file| module_file(file_name(&file.path)))
+            .any(|(_, form)| form == Form::Extension)
     }
 
     /// The requirements of a plain install, on some target.

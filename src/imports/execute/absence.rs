@@ -15,7 +15,8 @@ use crate::targets::{Python, Targets};
 
 /// What any code of the distribution assigns, followed or not.
 pub struct Mentions<'d> {
-    attributes: FxHashSet<&'d str>,
+    /// With the number of places.
+    attributes: FxHashMap<&'d str, usize>,
     /// With the last name of the owner.
     owned: FxHashSet<(&'d str, &'d str)>,
     installs_gettext: bool,
@@ -24,9 +25,9 @@ pub struct Mentions<'d> {
 impl<'d> Mentions<'d> {
     fn of(dist: &'d Distribution) -> Self {
         let programs = || dist.runtime_sources().map(|source| &source.program);
-        let (mut attributes, mut owned) = (FxHashSet::default(), FxHashSet::default());
+        let (mut attributes, mut owned) = (FxHashMap::default(), FxHashSet::default());
         for (owner, name) in programs().flat_map(|program| program.assigned_attributes()) {
-            attributes.insert(name);
+            *attributes.entry(name).or_default() += 1;
             owned.extend(owner.filter(|&owner| owner != "self").map(|owner| (owner, name)));
         }
         let installs_gettext =
@@ -49,8 +50,14 @@ impl<'d> Executor<'d> {
         let mentions = self.mentions();
         match owners {
             Some(owners) => owners.iter().any(|&owner| mentions.owned.contains(&(owner, &name))),
-            None => mentions.attributes.contains(name.as_str()),
+            None => mentions.attributes.contains_key(name.as_str()),
         }
+    }
+
+    /// Whether one place alone sets an attribute of this name, so that no call can change it.
+    pub(super) fn is_assigned_once(&mut self, name: Symbol) -> bool {
+        let name = Name::from(self.heap.text(name));
+        self.mentions().attributes.get(name.as_str()) == Some(&1)
     }
 
     fn may_be_a_builtin(&mut self, name: Symbol) -> bool {

@@ -334,7 +334,17 @@ impl Executor<'_> {
 
     pub(super) fn set_name(&mut self, scope: ScopeId, name: Option<Symbol>, value: Value) {
         match name {
-            Some(name) => self.bind(scope, name, value, Origin::Assigned),
+            Some(name) => {
+                let function = self.frame.function.map(|id| self.heap[id].definition.name);
+                let is_initial = self.frame.first_argument == Value::Instance(scope)
+                    && function.is_some_and(|it| self.frame.program.string(it) == "__init__");
+                self.bind(
+                    scope,
+                    name,
+                    value,
+                    if is_initial { Origin::Initialized } else { Origin::Assigned },
+                );
+            }
             None => {
                 self.lose(value);
                 self.open(scope);

@@ -225,7 +225,9 @@ impl<'d> Inspector<'d> {
         let provenance = match binding.origin {
             Origin::Submodule | Origin::Unlisted => return None,
             _ if self.bound_on(binding).is_empty() => return None,
-            Origin::Assigned | Origin::Decorated | Origin::Declared => Provenance::Defined,
+            Origin::Assigned | Origin::Initialized | Origin::Decorated | Origin::Declared => {
+                Provenance::Defined
+            }
             Origin::Imported => Provenance::Imported,
             Origin::Taken(from) => Provenance::Taken(from.map(|id| id as usize)),
             Origin::Starred(from) | Origin::StarredInCycle(from) => {

@@ -83,8 +83,9 @@ impl Executor<'_> {
             matches!(member, Member::Found(Value::Descriptor(Descriptor::Property, _)));
         if let Some(scope) = instance.filter(|_| after.is_none() && !is_property) {
             let own = &self.heap[scope];
-            if let Some(binding) = own.names.get(&name) {
-                let is_current = own.born == self.birth() && own.opened_at.is_none();
+            if let Some(&binding) = own.names.get(&name) {
+                let is_current = (own.born == self.birth() && own.opened_at.is_none())
+                    || (binding.origin == Origin::Initialized && self.is_assigned_once(name));
                 let is_sure = binding.bound == FlowId::ALWAYS;
                 let value = match () {
                     () if !is_sure && matches!(member, Member::Found(_)) => Value::Unknown,

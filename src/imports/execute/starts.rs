@@ -323,10 +323,11 @@ impl Executor<'_> {
         self.unit.allowance = STEPS_PER_SURVEYED_FUNCTION;
         let program = self.program_of(self.heap[id].module);
         let first = program.parameters_of(self.heap[id].definition).first();
-        let class = self.heap[id]
-            .class
-            .filter(|_| first.is_some_and(|it| program.string(it.name) == "self"));
-        let receiver = class.map(|class| self.new_instance(class));
+        let receiver = match (self.heap[id].class, first.map(|it| program.string(it.name))) {
+            (Some(class), Some("self")) => Some(self.new_instance(class)),
+            (Some(class), Some("cls")) => Some(Value::Class(class)),
+            _ => None,
+        };
         self.run_function(
             id,
             Arguments { positional: receiver.into_iter().collect(), ..Arguments::unknown() },

@@ -166,6 +166,8 @@ pub enum Origin {
     #[default]
     Assigned,
     Decorated,
+    /// As an attribute of an instance, by its `__init__`.
+    Initialized,
     /// An annotation promises it, and something that cannot be seen may bind it.
     Declared,
     /// By `import`.
