@@ -244,7 +244,7 @@ impl Replay<'_> {
         };
         let on = visit.on & used.on;
         if on.is_empty()
-            || visit.catches.contains(used.class)
+            || visit.catches.intersects(used.class)
             || std::mem::replace(&mut self.is_stopped, true)
             || std::mem::replace(&mut self.has_failed[index], true)
         {

@@ -126,11 +126,14 @@ impl Trace {
             is_partial: is_out_of_fuel || !is_complete,
             ..Self::indexed(dist, starts, log)
         };
+        let is_set_up_first =
+            supply.needs.iter().any(|need| guesses::imports_its_users(&need.name));
         for (start, targets, failure) in out_of_order {
-            // A backend or a plugin is entered where the code that picks it says, and not by any of its modules.
+            // A backend, a plugin or an app is entered where the code that picks it says, and not by any of its modules.
             let Start { module, kind, .. } = &trace.starts[start];
             let package = dotted::parent(&dist.modules[*module].name).unwrap_or_default();
-            let is_entered_so = *kind != StartKind::Public || !guesses::holds_integrations(package);
+            let is_entered_so = *kind != StartKind::Public
+                || !(is_set_up_first || guesses::holds_integrations(package));
             // Compiled modules, as by mypyc, import each other by rules of their own.
             let is_certain = is_entered_so && !dist.has_compiled_copy(*module);
             let reached =

@@ -229,6 +229,11 @@ pub fn recommended(text: &str) -> impl Iterator<Item = &str> {
     installed.chain(named).filter(|name| !name.is_empty())
 }
 
+/// A framework that must be set up first, and then imports its users' modules in its own order.
+pub fn imports_its_users(module: &str) -> bool {
+    crate::dotted::is_within(module, "django.db")
+}
+
 /// A file that is text to fill in, unless something imports it.
 pub fn is_template(module: &str) -> bool {
     has_word(module, &["template", "tmpl", "tpl", "skeleton", "skel"])
@@ -250,7 +255,8 @@ mod tests {
 
     #[test]
     fn each_guess_takes_its_own_names_and_not_their_lookalikes() {
-        let guesses: [(Guess, &str, &str); 21] = [
+        let guesses: [(Guess, &str, &str); 22] = [
+            (imports_its_users, "django.db django.db.models", "django.utils"),
             (holds_alternatives, "acme.dialects.sqlite", "acme.transpose"),
             (is_everyday_word, "yaml requests", "trio"),
             (is_groundwork, "six typing_extensions", "numpy"),

@@ -60,7 +60,7 @@ fn an_uncertain_read_is_not_reported() {
         "for n in ['HERE', 'GONE']:\n  if open(n).read():\n    break",
         "os.chdir('acme')\nopen('__init__.py')",
         "name = 'GONE'\ndef fix():\n  global name\n  name = 'HERE'\nfix()\nopen(name)",
-        "from gzip import open\nopen('GONE')",
+        "from webbrowser import open\nopen('GONE')",
     ] {
         assert_eq!(missed(script), "", "{script}");
     }

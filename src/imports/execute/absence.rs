@@ -189,7 +189,8 @@ impl<'d> Executor<'d> {
         class: Exceptions,
     ) -> Option<usize> {
         let on = self.frame.logged().incurable() - Targets::python(Python::TWO);
-        if on.is_empty() || wants == Wanted::Name(Some(0)) || self.catchable().contains(class) {
+        let class = if self.is_in_module_getattr() { class | Exceptions::IMPORT } else { class };
+        if on.is_empty() || wants == Wanted::Name(Some(0)) || self.catchable().intersects(class) {
             return None;
         }
         let (at, name) = (self.moment(), self.heap.text(name).into());

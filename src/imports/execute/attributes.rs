@@ -103,6 +103,11 @@ impl Executor<'_> {
             }
             Value::Stdlib(module) => perhaps(self.library_value(module, name, Value::Stdlib)),
             Value::Outside(module) => perhaps(self.library_value(module, name, Value::Outside)),
+            Value::Spec(id) if text == "name" => Found::sure(self.name_of(id as usize)),
+            Value::Spec(id) if text == "parent" => {
+                let package = self.dist.modules[id as usize].package().unwrap_or_default();
+                Found::sure(Value::Text(self.heap.symbol(package)))
+            }
             Value::CallerModule if text == "__dict__" => Found::sure(Value::CallerNames),
             Value::CallerModule if text == "__all__" => {
                 self.escape(owner, Holder::Foreign);
@@ -179,7 +184,12 @@ impl Executor<'_> {
             let has = listed.map_or(Flow::MAYBE, |(_, has)| Flow::exactly(Envs::both(has)));
             return (Value::Unknown, has);
         }
-        let Found { value, has, order } = self.find(owner, name);
+        let mut found = Found::UNKNOWN;
+        self.ask(false, |executor| {
+            found = executor.find(owner, name);
+            found.value
+        });
+        let Found { value, has, order } = found;
         (value, if order.is_some() { Flow::MAYBE } else { has })
     }
 
@@ -235,7 +245,7 @@ impl Executor<'_> {
         if let Some(fallback) = self.heap.binding(scope, "__getattr__").map(|it| it.value) {
             let arguments =
                 Arguments { is_question: true, ..Arguments::positional([Value::Text(name)]) };
-            let asking = |it: &mut Self| it.ask(|it| it.call(fallback, arguments, None));
+            let asking = |it: &mut Self| it.ask(true, |it| it.call(fallback, arguments, None));
             let (served, has) = self.only(here - bound.possible, asking);
             found.value = if binding.is_some() { Value::Unknown } else { served };
             (found.has, found.order) = (found.has | has, None);

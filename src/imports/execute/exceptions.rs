@@ -80,6 +80,8 @@ struct Clause {
     may_catch: Exceptions,
     /// The classes as the author wrote them.
     written: Vec<Value>,
+    /// What it catches is raised again, as the failure of an attribute or of a `from`.
+    passes_on: bool,
     entered: Flow,
     handled: Handled,
 }
@@ -88,7 +90,17 @@ impl Executor<'_> {
     /// What the handlers of the running unit may catch.
     pub(super) fn catchable(&self) -> Exceptions {
         let clauses = self.unit.attempts.iter().flat_map(|attempt| &attempt.clauses);
+        let clauses = clauses.filter(|clause| !clause.passes_on);
         clauses.fold(Exceptions::empty(), |all, clause| all | clause.catches | clause.may_catch)
+    }
+
+    /// Whether a module's `__getattr__` is running for an import or an attribute.
+    pub(super) fn is_in_module_getattr(&self) -> bool {
+        self.unit
+            .attempts
+            .iter()
+            .flat_map(|attempt| &attempt.clauses)
+            .any(|clause| clause.passes_on)
     }
 
     pub(super) fn is_in_own_try(&self) -> bool {
@@ -169,7 +181,8 @@ impl Executor<'_> {
     /// An import may fail for want of something that a complete install has.
     pub(super) fn may_lack_module(&mut self) {
         let known = self.unit.may_raise;
-        let classes = Exceptions::MODULE_NOT_FOUND | Exceptions::IMPORT;
+        let classes =
+            Exceptions::MODULE_NOT_FOUND | Exceptions::IMPORT | Exceptions::PACKAGE_NOT_FOUND;
         self.may_enter_handlers(classes, false);
         self.only(Envs::plain(Targets::ALL), |executor| executor.may_raise(classes));
         (self.unit.may_raise, self.unit.may_lack_module) = (known, true);
@@ -177,9 +190,16 @@ impl Executor<'_> {
 
     /// Code that is not followed may raise anything, though its importers expect no `ImportError`.
     pub(super) fn may_raise_anything(&mut self) {
-        let known = self.unit.may_raise;
-        self.may_raise(Exceptions::all());
-        self.unit.may_raise = known | Exceptions::OTHER;
+        let known = (self.unit.may_raise | Exceptions::OTHER, self.unit.may_lack_module);
+        if !self.unit.attempts.is_empty() {
+            self.may_raise(
+                !(Exceptions::MODULE_NOT_FOUND
+                    | Exceptions::IMPORT
+                    | Exceptions::PACKAGE_NOT_FOUND),
+            );
+            self.may_lack_module();
+        }
+        (self.unit.may_raise, self.unit.may_lack_module) = known;
     }
 
     pub(super) fn may_enter_handlers(&mut self, classes: Exceptions, cuts: bool) {
@@ -351,9 +371,13 @@ impl Executor<'_> {
     }
 
     /// Runs code whose `AttributeError` is an answer, and gives where it has a value.
-    pub(super) fn ask(&mut self, body: impl FnOnce(&mut Self) -> Value) -> (Value, Flow) {
+    pub(super) fn ask(
+        &mut self,
+        passes_on: bool,
+        body: impl FnOnce(&mut Self) -> Value,
+    ) -> (Value, Flow) {
         let before = self.frame.flow;
-        let clause = Clause { catches: Exceptions::ATTRIBUTE, ..Clause::default() };
+        let clause = Clause { catches: Exceptions::ATTRIBUTE, passes_on, ..Clause::default() };
         let (value, clauses) = self.attempt(vec![clause], body);
         let refused = clauses.iter().fold(Envs::NONE, |all, clause| all | clause.entered.possible);
         let answered = self.frame.flow.possible;

@@ -98,13 +98,11 @@ impl Executor<'_> {
         arguments: &Arguments,
         methods: [Member; 2],
     ) -> Option<Misuse> {
-        if arguments.may_differ || matches!(methods[0], Member::Found(_)) {
+        if arguments.may_differ || methods[0] != Member::Absent {
             return None;
         }
-        if methods[0] == Member::Unknown {
-            return self
-                .unimplemented_container_method(id)
-                .map(|name| Misuse::Abstract(name.into()));
+        if let Some(name) = self.unimplemented_container_method(id) {
+            return Some(Misuse::Abstract(name.into()));
         }
         if methods[1] == Member::Absent && arguments.values().next().is_some() {
             return Some(Misuse::TooManyArguments);

@@ -6,6 +6,7 @@ use super::attributes::Found;
 use super::merge::Holder;
 use super::values::{Base, ClassId, Descriptor, FlowId, Origin, ScopeId, Store, Symbol, Value};
 use crate::imports::flow::Flow;
+use crate::python::stdlib;
 
 /// What a search of a class and its bases finds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +54,11 @@ impl Executor<'_> {
                     // No builtin type or enumeration has an attribute with a capital in it.
                     let is_lowercase =
                         ["builtins.", "enum."].iter().any(|start| base.starts_with(start));
-                    if !(is_bare_base(base) || (is_lowercase && text.contains(char::is_uppercase)))
+                    let is_inert = stdlib::abstract_methods(base).is_some()
+                        && matches!(text, "__init__" | "__new__");
+                    if !(is_bare_base(base)
+                        || is_inert
+                        || (is_lowercase && text.contains(char::is_uppercase)))
                     {
                         return Member::Unknown;
                     }

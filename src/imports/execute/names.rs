@@ -200,6 +200,7 @@ impl Executor<'_> {
             "__package__" if !is_script => {
                 Value::Text(self.heap.symbol(module.package().unwrap_or_default()))
             }
+            "__spec__" if !is_script => Value::Spec(id as u32),
             "__file__" => self.file_of(id),
             "__path__" if module.is_package => {
                 let folder = self.folder_of(id);

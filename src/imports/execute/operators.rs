@@ -2,7 +2,7 @@
 
 use super::Executor;
 use super::exceptions::Thrown;
-use super::values::{CollectionKind, FlowId, Value};
+use super::values::{CollectionKind, FlowId, ScopeKind, Value};
 use crate::imports::failure::{Cause, Exceptions, Misuse};
 use crate::imports::flow::{Envs, Flow};
 use crate::python::program::{Binary, Comparison};
@@ -85,6 +85,17 @@ impl Executor<'_> {
                 self.test_each(left, &|left| flow(self.are_equal(left, right)))
             }
             (Comparison::In, Value::Collection(id)) => self.search(id, left).1,
+            (Comparison::In, Value::Names(scope))
+                if let (ScopeKind::Module(id), Value::Text(name)) =
+                    (self.heap[scope].kind, left) =>
+            {
+                let is_final = self.heap[scope].opened_at.is_none()
+                    && self.running_in_cycle_of(id as usize).is_none();
+                let may_have = self.heap[scope].names.contains_key(&name)
+                    || self.heap.text(name).starts_with("__")
+                    || self.child(id as usize, name).is_some();
+                if is_final && !may_have { Flow::NEVER } else { Flow::MAYBE }
+            }
             (Comparison::In, Value::Text(whole)) if let Value::Text(part) = left => {
                 self.heap.text(whole).contains(self.heap.text(part)).into()
             }

@@ -79,6 +79,8 @@ pub enum Value {
     Collection(CollectionId),
 
     Module(u32),
+    /// A module's `__spec__`.
+    Spec(u32),
     /// `globals()`, `vars(x)` or `x.__dict__`.
     Names(ScopeId),
     /// The module of some caller, and its names.
