@@ -114,7 +114,7 @@ impl Trace {
         let reads_in_functions = executor.survey_files();
         let (is_out_of_fuel, mut log) =
             (executor.is_out_of_fuel(), std::mem::take(&mut executor.log));
-        let unread = std::mem::take(&mut executor.unread);
+        let unread = executor.unread.iter().copied().filter(|&id| !dist.is_runtime(id)).collect();
         drop(executor);
 
         let (out_of_order, is_complete) = order::failures(dist, &starts, &links, &mut log);
