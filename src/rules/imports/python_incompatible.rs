@@ -99,7 +99,8 @@ fn check(_: &Run, dist: &Distribution, report: &mut Report) {
 
     let possible = possible_uses(dist).filter(|(feature, used)| {
         !matches!(used, Use::Possible(module, _, failing)
-            if feature.added_after(*failing).is_some() && integrates(dist, *module))
+            if feature.added_after(*failing).is_some()
+                && (integrates(dist, *module) || asks_for(dist, *module, feature)))
     });
     let found: Vec<(Feature, Use)> = certain_uses(dist).chain(possible).collect();
     let bound =
@@ -169,6 +170,15 @@ fn integrates(dist: &Distribution, module: ModuleId) -> bool {
         let need = &dist.imports.supply.needs[need];
         !need.lacking.is_empty() && is_integration(dist, link.importer, need)
     })
+}
+
+/// The file has the name in a string, as in `getattr(sys, "monitoring", None)`, so its author
+/// knows that it may be absent.
+fn asks_for(dist: &Distribution, module: ModuleId, feature: &Feature) -> bool {
+    let (module, name) = (&dist.modules[module], dotted::last(&feature.subject));
+    feature.subject.contains('.')
+        && module.name != feature.subject
+        && module.source.iter().any(|it| it.program.literals().any(|(text, _)| text == name))
 }
 
 fn certain_uses(dist: &Distribution) -> impl Iterator<Item = (Feature, Use<'_>)> {

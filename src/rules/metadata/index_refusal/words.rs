@@ -77,7 +77,7 @@ fn wheel_name(stem: &str, fault: &WheelNameFault) -> Problem {
     const UPGRADE: &str = "upgrade the build backend, and do not rename the file";
     let (what, help) = match fault {
         Spelling { written, normal } => {
-            (format!("names the project `{written}` and not `{normal}`"), UPGRADE)
+            (format!("has the project as `{written}` and not `{normal}`"), UPGRADE)
         }
         Extension => ("does not end in a lower-case `.whl`".into(), "rename the file"),
         UnlikeFolder(folder) => {
