@@ -18,6 +18,7 @@ mod init;
 mod inspect;
 mod inspect_escaping;
 mod interpreters;
+mod mistakes;
 mod mutations;
 mod native;
 mod oracle;
