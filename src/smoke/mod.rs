@@ -43,7 +43,7 @@ use crate::model::{Distribution, Run};
 use crate::policy::{Policy, nearest};
 
 /// What must be read of the artifacts, whichever rules are selected.
-pub const NEEDS: ReadPlan = ReadPlan::SOURCE.union(ReadPlan::DIGESTS);
+pub const NEEDS: ReadPlan = ReadPlan::SOURCE.union(ReadPlan::DIGESTS).union(ReadPlan::INCLUDES);
 
 pub struct Options {
     /// As uv takes them. With none, the default Python.

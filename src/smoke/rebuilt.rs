@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::dotted;
 use crate::findings::Problem;
 use crate::member::{Member, file_name, parent};
 use crate::model::{Distribution, Form, module_file};
@@ -29,7 +30,9 @@ pub fn differences(
     let is_pure =
         |wheel: &Distribution| wheel.artifact.spec.tags.iter().all(|it| it.platform == "any");
     let comparable = is_pure(shipped) && is_pure(built);
-    let mut problems = Vec::new();
+    let fallback = fallback(sdist, shipped, built);
+    let has_fallen_back = fallback.is_some();
+    let mut problems = Vec::from_iter(fallback);
     let mut differ = |names: Vec<&str>, how: &str, is_certain: bool| {
         if let Some(first) = names.first() {
             let message = format!(
@@ -48,7 +51,8 @@ pub fn differences(
         let only = has
             .keys()
             .copied()
-            .filter(|path| !lacks.0.contains_key(path) && !has_module(lacks.1, path));
+            .filter(|path| !lacks.0.contains_key(path) && !has_module(lacks.1, path))
+            .filter(|path| !(has_fallen_back && is_extension(path)));
         let breaks =
             |path: &&str| role(path) == Role::Module || (is_loss && role(path) == Role::Data);
         let (certain, doubtful) = only.partition(|path| comparable && breaks(path));
@@ -94,10 +98,30 @@ pub fn differences(
     problems
 }
 
+/// A build may leave out its extensions by design, but not for want of their sources.
+fn fallback(sdist: &Distribution, shipped: &Distribution, built: &Distribution) -> Option<Problem> {
+    const SOURCES: [&str; 11] =
+        ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "pxd", "pxi", "pyx"];
+    let compiled = |wheel| files(wheel).into_keys().find(|path| is_extension(path));
+    let lost = compiled(shipped).filter(|_| compiled(built).is_none())?;
+    let absent = sdist.artifact.recipe.missing.iter().map(|problem| problem.subject.as_str());
+    let absent = Vec::from_iter(absent.filter(|path| SOURCES.contains(&dotted::last(path))));
+    let message = format!(
+        "the sdist's build falls back to pure Python, without `{}`: the sdist lacks {}",
+        clip(lost),
+        listed(absent.iter().map(|it| clip(it)))
+    );
+    let help =
+        "add the extension's sources to the sdist, in `MANIFEST.in` or the backend's includes";
+    (!absent.is_empty()).then(|| Problem::new(lost, message).help(help))
+}
+
+fn is_extension(path: &str) -> bool {
+    module_file(file_name(path)).is_some_and(|it| it.1 == Form::Extension)
+}
+
 /// The installed files whose loss someone could notice.
 fn files(wheel: &Distribution) -> BTreeMap<&str, &Member> {
-    let is_extension =
-        |path| module_file(file_name(path)).is_some_and(|it| it.1 == Form::Extension);
     let is_importable = |path| wheel.modules.find(&parent(path).replace('/', ".")).is_some();
     let library = wheel.layout.library.iter().filter(|file| {
         let path = file.path.as_str();

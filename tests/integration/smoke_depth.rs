@@ -118,3 +118,37 @@ def render(text, stream):\n if text.count('`') % 2 == 0: return text\n stream.wr
     assert!(item(with("\n`a", "").expect(0, &[])).unwrap().starts_with("skipped"));
     assert_eq!(item(&with("Description-Content-Type: text/markdown\n\n`a", "")), None);
 }
+
+#[test]
+fn a_build_may_fall_back_to_pure_python_but_not_for_want_of_a_header() {
+    let backend = concat!("--- setuptools/build_meta.py\n", include_str!("support/backend.py"));
+    let with = |header: &str| {
+        let workspace = Workspace::new(&format!(
+            "=== acme-1.0-cp38-abi3-linux_s390x.whl\nRequires-Python:\n--- acme/__init__.py\n--- acme/fast.abi3.so
+=== acme-1.0.tar.gz\nRequires-Python:\n--- pyproject.toml
+[build-system]\nrequires = ['setuptools']\nbuild-backend = 'setuptools.build_meta'
+--- setup.py\nfrom setuptools import Extension, setup
+setup(ext_modules=[Extension('acme.fast', ['fast.c'], optional=True)])
+--- src/acme/__init__.py\n--- fast.c\n#include \"fast.h\"\n{header}{}",
+            link("setuptools", "80.0", backend)
+        ));
+        workspace.smoke("--find-links links").findings().remove(0)
+    };
+    assert_eq!(with(""), "error smoke-failure acme/fast.abi3.so");
+    assert_eq!(with("--- fast.h\n"), "warning smoke-failure acme/fast.abi3.so");
+}
+
+#[test]
+fn the_executor_says_which_modules_are_optional() {
+    let workspace = Workspace::new(&format!(
+        "{ACME}--- acme/__init__.py\nfrom . import core\n--- acme/core.py
+try:\n    from . import tried\nexcept ImportError:\n    pass\ndef later():\n    from . import _lazy
+--- acme/tried.py\nfrom .gone import x\n--- acme/_lazy.py\nfrom .lost import x
+--- acme/on_pypy.py\nfrom .absent import x\n"
+    ));
+    let expected = [
+        "warning smoke-failure acme._lazy acme/_lazy.py:1",
+        "warning smoke-failure acme.on_pypy acme/on_pypy.py:1",
+    ];
+    workspace.smoke("").expect(0, &expected);
+}

@@ -79,11 +79,13 @@ pub fn need_sources(build: &mut Build<'_>, extensions: &[Extension], toolchain: 
         toolchain.script.split(is_separator).filter(|_| toolchain.has_unseen_code).collect();
     let (seen, pending) = Default::default();
     let mut walk = Walk { build, toolchain, by_name, mentioned, seen, pending };
-    for extension in extensions {
-        if extension.settings.get("optional").flag() != Some(true) {
-            walk.compile(extension);
-        }
-    }
+    let (optional, needed): (Vec<_>, Vec<_>) = extensions.iter().partition(|it| is_optional(it));
+    needed.into_iter().chain(optional).for_each(|extension| walk.compile(extension));
+}
+
+/// setuptools goes on without it if it does not compile.
+fn is_optional(extension: &Extension) -> bool {
+    extension.settings.get("optional").flag() == Some(true)
 }
 
 impl Unit {
@@ -102,7 +104,11 @@ impl Unit {
         let (folders, libraries) = (get("include_dirs"), get("libraries"));
         let is_sure = extension.is_certain && !toolchain.intervenes && get("optional").is_known();
         Self {
-            absence: if is_sure { Absence::Fails } else { Absence::MayFail },
+            absence: match is_sure {
+                _ if is_optional(extension) => Absence::Tolerated,
+                true => Absence::Fails,
+                false => Absence::MayFail,
+            },
             condition: extension.condition,
             include_dirs: folders.strings().filter_map(clean).take(MOST_NAMESAKES).collect(),
             searches_elsewhere: toolchain.adds_folders

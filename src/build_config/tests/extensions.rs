@@ -52,7 +52,7 @@ fn a_header_that_something_else_may_provide_is_no_error() {
         ("libraries=['z']", "src/z.c", "src/z.h?"),
         ("libraries=['z'], depends=['src/z.h']", "", "src/z.h"),
         ("**pkgconfig('z')", "", ""),
-        ("optional=True", "", ""),
+        ("optional=True", "", "src/z.h?"),
         ("", "src/z.h.in", ""),
         ("", "src/z.y", ""),
     ] {

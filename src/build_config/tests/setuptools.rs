@@ -45,7 +45,7 @@ fn declared_files_must_be_shipped() {
         ("scripts=['bin/acme'], cmdclass={'test': Own}", "bin/acme"),
         ("data_files=[('share', ['acme.1'])]", "acme.1"),
         ("ext_modules=[Extension('a', ['a.c']), Extension('b', sources=['acme/b.c'])]", "a.c"),
-        ("ext_modules=[Extension('a', ['a.c'], optional=True)]", ""),
+        ("ext_modules=[Extension('a', ['a.c'], optional=True)]", "a.c?"),
     ] {
         let setup = format!("setup({arguments})");
         let recipe = read(&[("setup.py", &setup)], "PKG-INFO acme/__init__.py acme/b.c");
