@@ -100,7 +100,7 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 fn is_placeholder(word: &str) -> bool {
-    ["tba", "tbd", "todo", "yyyy", "xx", "xxxx", "??", "????"].contains(&word)
+    ["tba", "tbd", "todo", "yyyy", "mm", "dd", "xx", "xxxx", "??", "????"].contains(&word)
 }
 
 /// `Released 2031-04-05` or `*Unreleased*`, under a heading.
