@@ -255,14 +255,13 @@ impl<'d> Executor<'d> {
         let mut imports = module.source.iter().flat_map(|source| &source.imports);
         let is_plain = module.is_package && !imports.any(Import::is_star);
         // `from . import name` in the package itself is what would have bound it.
-        let is_own_import = id == self.unit.id && self.frame.function.is_none();
-        let is_unbound = match &cause {
-            Cause::Name(missing) => missing.why == Absence::NeverDefined || is_own_import,
-            _ => false,
-        };
+        let is_own_import =
+            module.is_package && id == self.unit.id && self.frame.function.is_none();
+        let is_unbound = matches!(&cause, Cause::Name(it) if it.why == Absence::NeverDefined);
         let name = dotted::join(&module.name, self.heap.text(name));
-        match (is_plain && is_unbound)
-            || may_be_built(self.dist, &name, Some(id)) && module.is_package
+        match is_own_import
+            || (is_plain && is_unbound)
+            || (module.is_package && may_be_built(self.dist, &name, Some(id)))
         {
             true => Cause::OwnModule { name: name.into(), parent: Some(id), is_taken: true },
             false => cause,

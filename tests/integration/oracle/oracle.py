@@ -112,7 +112,7 @@ def failing_imports(folder):
             del sys.modules[loaded]
         try:
             importlib.import_module(module)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             failing[module] = repr(error)
     del sys.path[0]
     return failing
