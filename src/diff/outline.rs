@@ -74,7 +74,7 @@ pub fn sections(comparison: &Comparison) -> Vec<Section> {
         ("Requires-Python", declared(&comparison.requires_python)),
         ("Tags", declared(&comparison.tags)),
         ("Requirements", declared(&comparison.requirements)),
-        ("Third-party modules on the import path", imports.collect()),
+        ("Third-party modules that run on import", imports.collect()),
         ("Start-up", declared(&comparison.startup)),
         ("Side effects of importing", comparison.side_effects.iter().map(effect).collect()),
         ("Native code", declared(&comparison.native)),

@@ -78,6 +78,8 @@ pub enum Misuse {
     TooManyArguments,
     /// A class is instantiated that lacks this method.
     Abstract(Name),
+    /// `super().__init__` is given arguments, and is `object`'s.
+    NoInitializer,
     NotGeneric,
     /// `Class | "Other"`.
     QuotedUnion,

@@ -2,6 +2,7 @@
 
 use super::{Dependencies, Link, Resolutions, Target};
 use crate::dotted;
+use crate::known::Role;
 use crate::model::{Distribution, ModuleId};
 use crate::python::{Hook, HookKind, Timing};
 
@@ -44,7 +45,16 @@ pub(super) fn could_explain(
             (need.name.as_str(), is_unknown || has_copy, true)
         }
     };
+    let is_copy = dist.role(owner) == Role::Vendored;
     let owner = &dist.modules[owner];
+    // Another project's code invents none of this one's modules, but below where it was copied to.
+    let home = match dotted::last(&owner.name) {
+        "six" => Some(owner.name.as_str()),
+        _ => owner.package().filter(|_| is_copy),
+    };
+    if !is_outside && home.is_some_and(|home| !dotted::is_within(name, home)) {
+        return false;
+    }
     let is_below_owner = || dotted::is_within(name, owner.package().unwrap_or(&owner.name));
     match &hook.kind {
         HookKind::SysPath => {

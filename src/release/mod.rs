@@ -64,7 +64,7 @@ impl Checklist<'_, '_> {
         let siblings = self.item("sibling requirements", versions, |report| {
             match version_mismatch::sibling_requirements(run, projects, report) {
                 0 => "there are none".to_owned(),
-                count => format!("{count} of {count} admit the version being released"),
+                count => format!("{count} of {count} allow the version being released"),
             }
         });
         let changelog = match &given.changelogs[..] {

@@ -2,10 +2,11 @@
 
 use super::Executor;
 use super::arguments::Arguments;
+use super::exceptions::Thrown;
 use super::merge::Holder;
 use super::values::{Base, CollectionKind, Descriptor, Item, ScopeId, Store, Value};
-use crate::imports::failure::Exceptions;
-use crate::imports::flow::Flow;
+use crate::imports::failure::{Cause, Exceptions, Misuse};
+use crate::imports::flow::{Envs, Flow};
 use crate::python::Name;
 
 impl Executor<'_> {
@@ -81,6 +82,13 @@ impl Executor<'_> {
             {
                 self.new_instance(id)
             }
+            ("object.__init__", Some(2..), Value::Instance(scope)) => {
+                let cause =
+                    Cause::Misuse(self.class_name(self.class_of(scope)?), Misuse::NoInitializer);
+                self.lack(Thrown::new(Exceptions::TYPE, cause), Envs::ALL);
+                Value::None
+            }
+            ("object.__init__", ..) => Value::None,
             ("staticmethod", _, Value::Function(id)) => Value::Descriptor(Descriptor::Static, id),
             ("classmethod", _, Value::Function(id)) => Value::Descriptor(Descriptor::Class, id),
             ("property", _, Value::Function(id)) => Value::Descriptor(Descriptor::Property, id),

@@ -123,7 +123,7 @@ impl Executor<'_> {
                 Found::sure(value)
             }
             _ if self.heap.text(name).starts_with("__") => {
-                self.special_attribute(receiver, id, name, after.is_some())
+                self.special_attribute(receiver, id, name, after)
             }
             Member::Unknown => {
                 // It may be a method, and change the object.
@@ -157,8 +157,10 @@ impl Executor<'_> {
         receiver: Value,
         id: ClassId,
         name: Symbol,
-        is_super: bool,
+        after: Option<ClassId>,
     ) -> Found {
+        let is_super = after.is_some();
+        let is_plain_super = is_super && self.member(id, after, name) == Member::Absent;
         let value = match (self.heap.text(name), receiver) {
             ("__name__", Value::Class(_)) if !self.heap[id].is_remade => {
                 Value::Text(self.heap[id].name)
@@ -167,6 +169,10 @@ impl Executor<'_> {
             ("__class__", Value::Instance(_)) => Value::Class(id),
             ("__dict__", Value::Instance(scope)) => Value::Names(scope),
             ("__new__", _) => Value::Stdlib(self.heap.symbol("builtins.object.__new__")),
+            ("__init__", Value::Instance(_)) if is_plain_super => {
+                let initializer = Value::Stdlib(self.heap.symbol("builtins.object.__init__"));
+                Value::Bound(self.heap.add((initializer, receiver)))
+            }
             ("__setattr__", Value::Instance(_)) => {
                 let setter = Value::Stdlib(self.heap.symbol("builtins.setattr"));
                 Value::Bound(self.heap.add((setter, receiver)))

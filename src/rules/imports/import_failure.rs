@@ -63,6 +63,7 @@ fn describe(name: &str, misuse: &Misuse) -> (String, &'static str) {
             format!("`{name}` is instantiated, and its `{it}` is abstract"),
             "implement that method",
         ),
+        Misuse::NoInitializer => (format!("`{name}` passes arguments to `object.__init__`"), CALL),
         Misuse::NotGeneric => (format!("`{name}` is subscripted, and is not generic"), POSTPONE),
         Misuse::QuotedUnion => (format!("`|` joins `{name}` and a string"), POSTPONE),
     }
