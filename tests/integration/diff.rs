@@ -83,7 +83,7 @@ fn text_has_every_sort_of_change() {
       + PyYAML
       ~ requests>=2  → requests>=2.30
 
-    Third-party modules on the import path  1 removed, 2 added
+    Third-party modules that run on import  1 removed, 2 added
       - six
       + attr  acme/__init__.py:1, no requirement provides it
       + yaml  acme/__init__.py:1, from pyyaml
