@@ -33,4 +33,4 @@ jobs:
           persist-credentials: false
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked --lib
-      - run: cargo test --locked --test integration cases::
+      - run: "cargo test --locked --test integration cases::"
